@@ -1,4 +1,7 @@
 package table
 
-// A Style is a way of spelling numbers. The zero value is the plain one, as in -1234.5.
-type Style uint32
+import "github.com/descent/descent/internal/cell"
+
+// A Style is a way of spelling numbers, dates and missing cells. The zero value is the plain one, as in -1234.5.
+// Styles come from a [Column] or a [Census]. They can be compared, and sent with encoding/gob.
+type Style = cell.Style

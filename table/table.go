@@ -104,6 +104,8 @@ type Vector struct {
 
 	// Cells holds each row's text for a Raw field.
 	Cells [][]byte
+	// Style is the style of a Raw field's column, which tells a [Census] the cells that count as missing.
+	Style Style
 
 	// Row i of a Sparse field has Value[Start[i]:Start[i+1]] at the feature numbers in the same range of Index,
 	// which increase. Start[0] is 0, and every value is finite.
