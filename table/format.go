@@ -131,3 +131,24 @@ func textFormat(head []byte) (Format, error) {
 	}
 	return formatNamed("csv")
 }
+
+// CheckFields tells a format's NewReader whether the source has the fields that it is asked for.
+func CheckFields(s Source, fields []Field) error {
+	columns := s.Columns()
+	for _, f := range fields {
+		if f.Column < 0 || f.Column >= len(columns) || f.Kind > Sparse {
+			return fmt.Errorf("%s has no column number %d of kind %d", s.Place(0, -1), f.Column, f.Kind)
+		}
+		if c := columns[f.Column]; (c.Kind == Sparse) != (f.Kind == Sparse) {
+			return fmt.Errorf("%s, column %q: sparse features and a plain column cannot stand in for each other",
+				s.Place(0, -1), c.Name)
+		}
+	}
+	return nil
+}
+
+// A FailedReader is a [Reader] that could not be made.
+type FailedReader struct{ Err error }
+
+// Read returns Err.
+func (r FailedReader) Read(int, func(*Block) error) error { return r.Err }
