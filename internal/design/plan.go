@@ -1,0 +1,62 @@
+package design
+
+import (
+	"fmt"
+
+	"github.com/descent/descent/table"
+)
+
+// A Policy says what becomes of a row that the design cannot use as it stands.
+type Policy uint8
+
+// The policies.
+const (
+	Drop Policy = iota
+	Refuse
+	// Substitute uses a column's mean for a missing number, and the first level for an unseen one.
+	Substitute
+)
+
+// A Plan is a design tied to a source, with the rules for reading it.
+type Plan struct {
+	Design
+	// Fields has an entry for each variable. An encoder ignores any that follow.
+	Fields []table.Field
+	// Open says that the levels are still being discovered, so codes are provisional.
+	Open bool
+	// Missing is the policy for a missing value. Substitute means that the means are still being measured.
+	Missing Policy
+	// Unseen is the policy for a level that the design lacks, and Undefined for a term like log(0).
+	Unseen, Undefined Policy
+	// Counts says that the target must not be negative.
+	Counts bool
+	// Precise asks for Block.Low.
+	Precise bool
+}
+
+// Match ties a finished design to another source, finding its columns by name.
+func Match(d Design, src table.Source) (*Plan, error) {
+	plan := &Plan{Design: d}
+	columns := src.Columns()
+	finder := table.NewFinder(columns)
+	for _, v := range d.Variables {
+		i, err := finder.Find(v.Name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: the model needs %q: %w", src.Place(0, -1), v.Name, err)
+		}
+		if (columns[i].Kind == table.Sparse) != (v.Kind == table.Sparse) {
+			return nil, fmt.Errorf("%s: column %q is sparse in only one of the model and the data", src.Place(0, -1), v.Name)
+		}
+		plan.Fields = append(plan.Fields, table.Field{Column: i, Kind: v.Kind, Style: columns[i].Style})
+	}
+	return plan, nil
+}
+
+// A RowError is a fault in one row. Whoever knows the source puts the place in front.
+type RowError struct {
+	// Row counts from the start of the table's block.
+	Row   int
+	Cause string
+}
+
+func (e *RowError) Error() string { return e.Cause }
