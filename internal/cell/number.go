@@ -131,6 +131,11 @@ func isCurrency(unit []byte) bool {
 	return currencies[string(unit)]
 }
 
+// IsUnit reports whether text is a well-known unit, or anything in brackets.
+func IsUnit(text []byte) bool {
+	return isUnit(text, false) || len(text) > 0 && (text[0] == '(' || text[0] == '[')
+}
+
 // isUnit accepts any single word after a space, unless it looks like a name, as in "1 Low".
 func isUnit(unit []byte, spaced bool) bool {
 	if units[string(unit)] || isCurrency(unit) {

@@ -9,6 +9,9 @@ type Conflict struct {
 	Why string
 }
 
+// WhyInfinite is the [Conflict.Why] of an infinite cell.
+const WhyInfinite = "is infinite: correct it, or name it with --na to treat it as missing"
+
 // Proof records which decimal marks and orders of dates the columns of a table prove.
 type Proof struct{ point, comma, dayFirst, monthFirst bool }
 
@@ -71,7 +74,7 @@ func (t *Tally) Style(hint Style, booleans bool) (Style, *Conflict) {
 	case words.Count > 0:
 		return s, &Conflict{words, "is not a number: " + wayOut}
 	case t.Infinite.Count > 0:
-		return s, &Conflict{t.Infinite, "is infinite: correct it, or name it with --na to treat it as missing"}
+		return s, &Conflict{t.Infinite, WhyInfinite}
 	case s.Date && numbers.Count > 0:
 		return s, &Conflict{numbers, fmt.Sprintf("is a number among dates such as %q: %s", dates.Text, wayOut)}
 	case s.Date:
@@ -140,4 +143,25 @@ func conflict(s Sighting, why string) *Conflict {
 		return nil
 	}
 	return &Conflict{s, why}
+}
+
+// Explain says how a style reads the column, if a user could expect otherwise.
+func (t *Tally) Explain(s Style) string {
+	example, proved := t.WithUnit, t.Numbers[onlyFirst].Count+t.Numbers[onlySecond].Count > 0
+	switch {
+	case s.Date && !s.OrderGiven && s.Order != Unstated && t.Dates[onlyFirst].Count+t.Dates[onlySecond].Count == 0 && t.Dates[either].Count > 0:
+		return fmt.Sprintf("%q is read with day and month in the order of the other columns (--date-order changes that)", t.Dates[either].Text)
+	case s.Unit != "" && !isCurrency([]byte(s.Unit)):
+	case proved || s.DecimalGiven:
+		return ""
+	case s.Decimal == Comma:
+		example = t.Numbers[either]
+	default:
+		example = t.Numbers[eitherComma]
+	}
+	x, ok := s.Number([]byte(example.Text), false)
+	if !ok || example.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%q is read as %v", example.Text, x)
 }

@@ -98,7 +98,7 @@ func (s *Style) Number(text []byte, booleans bool) (float64, bool) {
 }
 
 // PlainMark returns the decimal mark with which every plain number means what it says in this style.
-// It returns false if even plain numbers need [Style.Number].
+// Where no mark will do, that is a byte that UTF-8 never has. It returns false if even plain numbers need [Style.Number].
 func (s *Style) PlainMark() (byte, bool) {
 	if s.Date || s.Unit != "" && !isCurrency([]byte(s.Unit)) {
 		return 0, false
@@ -109,7 +109,7 @@ func (s *Style) PlainMark() (byte, bool) {
 			return 0, false
 		}
 	}
-	return [...]byte{Unstated: '.', Point: '.', Comma: ',', Doubtful: '0'}[s.Decimal&3], true
+	return [...]byte{Unstated: '.', Point: '.', Comma: ',', Doubtful: 0xff}[s.Decimal&3], true
 }
 
 // Trim removes the spaces around a cell.

@@ -101,15 +101,16 @@ func earliest(sightings ...Sighting) (sum Sighting) {
 	return sum
 }
 
-func (t *Tally) numeric() int {
+// Values counts the numbers and dates.
+func (t *Tally) Values() int {
 	return earliest(t.Numbers[:]...).Count + earliest(t.Dates[:]...).Count + t.Infinite.Count
 }
 
 // Numeric reports whether most cells that are not missing are numbers or dates. An empty column is numeric.
 func (t *Tally) Numeric() bool {
 	words := t.Words.Count + t.Booleans.Count
-	return words == 0 || t.numeric() > words
+	return words == 0 || t.Values() > words
 }
 
 // Empty reports whether every cell is missing.
-func (t *Tally) Empty() bool { return t.Words.Count+t.Booleans.Count+t.numeric() == 0 }
+func (t *Tally) Empty() bool { return t.Words.Count+t.Booleans.Count+t.Values() == 0 }

@@ -1,0 +1,3 @@
+package number
+
+func kernels() (short, long kernel) { return nil, nil }

@@ -1,0 +1,3 @@
+package separator
+
+func best() kernels { return plain }
