@@ -21,7 +21,7 @@ func NewMatrix(rows, cols int) Matrix {
 	}
 	size := rows * stride
 	data := make([]float64, size+lineFloats-1)
-	skip := int(-uintptr(unsafe.Pointer(&data[0])) / 8 % lineFloats)
+	skip := int(-uintptr(unsafe.Pointer(&data[0])) / floatBytes % lineFloats)
 	return Matrix{Data: data[skip : skip+size : skip+size], Rows: rows, Cols: cols, Stride: stride}
 }
 
@@ -38,6 +38,11 @@ func (m Matrix) Slice(row0, row1, col0, col1 int) Matrix {
 	require(0 <= row0 && row0 <= row1 && row1 <= m.Rows && 0 <= col0 && col0 <= col1 && col1 <= m.Cols)
 	first := min(row0*m.Stride+col0, len(m.Data))
 	return Matrix{Data: m.Data[first:], Rows: row1 - row0, Cols: col1 - col0, Stride: m.Stride}
+}
+
+// view is Slice by corner and size, for a part that is not empty and is known to fit.
+func (m Matrix) view(row, rows, col, cols int) Matrix {
+	return Matrix{Data: m.Data[row*m.Stride+col:], Rows: rows, Cols: cols, Stride: m.Stride}
 }
 
 func (m Matrix) empty() bool { return m.Rows == 0 || m.Cols == 0 }
@@ -63,4 +68,6 @@ func require(ok bool) {
 	}
 }
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
+
+func roundUp(n, multiple int) int { return ceilDiv(n, multiple) * multiple }
