@@ -5,15 +5,30 @@
 package kernel
 
 func gramStrip(sums, left, x Matrix, ahead uintptr, step int) {
-	gramStripGo(sums, left, x, ahead, step)
+	switch {
+	case level == neon:
+		gramStripNEON(sums, left, x, ahead, step)
+	default:
+		gramStripGo(sums, left, x, ahead, step)
+	}
 }
 
 func productStrip(sums, left, x Matrix, ahead uintptr, step int) {
-	productStripGo(sums, left, x, ahead, step)
+	switch {
+	case level == neon:
+		productStripNEON(sums, left, x, ahead, step)
+	default:
+		productStripGo(sums, left, x, ahead, step)
+	}
 }
 
 func scoreStrip(out, x, beta Matrix, ahead uintptr, step int) {
-	scoreStripGo(out, x, beta, ahead, step)
+	switch {
+	case level == neon:
+		scoreStripNEON(out, x, beta, ahead, step)
+	default:
+		scoreStripGo(out, x, beta, ahead, step)
+	}
 }
 
 func preciseRow(gHigh, gLow []float64, aHigh, aLow, bHigh, bLow Matrix) {

@@ -1,6 +1,7 @@
 // Package kernel holds the numeric inner loops. Each has a plain Go twin, and most have
-// AVX2 and AVX-512 versions that the gen module writes. The purego build tag leaves out
-// all assembly, and DESCENT_CPU=go, avx2 or avx512 caps the level at run time.
+// AVX2 and AVX-512 versions that the gen module writes. The three matrix products also
+// have NEON versions. The purego build tag leaves out all assembly, and DESCENT_CPU=go,
+// avx2 or avx512 caps the level at run time.
 //
 // No kernel allocates, and no result depends on a slice's alignment. Results do differ
 // between levels in the last bits. Operands that do not fit together cause a panic.

@@ -22,9 +22,9 @@ type kernel struct {
 }
 
 var kernels = []kernel{
-	{name: "gramStrip", params: "sums, left, x Matrix, ahead uintptr, step int", emit: isa.gramStrip},
-	{name: "productStrip", params: "sums, left, x Matrix, ahead uintptr, step int", emit: isa.productStrip},
-	{name: "scoreStrip", params: "out, x, beta Matrix, ahead uintptr, step int", emit: isa.scoreStrip},
+	{name: "gramStrip", params: "sums, left, x Matrix, ahead uintptr, step int", emit: isa.gramStrip, neon: true},
+	{name: "productStrip", params: "sums, left, x Matrix, ahead uintptr, step int", emit: isa.productStrip, neon: true},
+	{name: "scoreStrip", params: "out, x, beta Matrix, ahead uintptr, step int", emit: isa.scoreStrip, neon: true},
 	{name: "preciseRow", params: "gHigh, gLow []float64, aHigh, aLow, bHigh, bLow Matrix", emit: isa.preciseRow},
 	{name: "centerRows", params: "dst, x Matrix, center, rowScale []float64, lead int", emit: isa.centerRows},
 	{name: "addMoments", params: "sum, squares []float64, x Matrix, center, w []float64, lead int", emit: isa.addMoments},
