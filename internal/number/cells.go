@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/descent/descent/internal/kernel"
 )
 
 // Margin is how many bytes before the end of a cell [Parser.Cells] may look at.
@@ -13,8 +15,8 @@ const Margin = 32
 // group is the number of cells that a kernel converts at a time, one for each bit of a byte.
 const group = 8
 
-// A kernel converts groups of cells, and sets a bit in missed for each cell that it leaves to [parse].
-type kernel func(text *byte, before, end *int32, out *float64, missed *uint8, groups int, point byte)
+// A converter is a kernel that converts groups of cells, and sets a bit in missed for each cell that it leaves to [parse].
+type converter func(text *byte, before, end *int32, out *float64, missed *uint8, groups int, point byte)
 
 // A Parser converts many cells at a time. It keeps its buffers between calls.
 type Parser struct {
@@ -26,17 +28,17 @@ type Parser struct {
 // It returns the indexes of all other cells, infinite ones too, in order.
 // Every end must lie between [Margin] and len(text): the kernels do not check.
 func (p *Parser) Cells(text []byte, before, end []int32, point byte, out []float64) []int32 {
-	short, long := kernels()
-	return p.cells(short, long, text, before[:len(out)], end[:len(out)], point, out)
+	return p.cells(kernel.Level(), text, before[:len(out)], end[:len(out)], point, out)
 }
 
-func (p *Parser) cells(short, long kernel, text []byte, before, end []int32, point byte, out []float64) []int32 {
+func (p *Parser) cells(level string, text []byte, before, end []int32, point byte, out []float64) []int32 {
 	p.failed = p.failed[:0]
 	done := 0
+	short, long := kernelsAt(level)
 	if groups := len(out) / group; short != nil && groups > 0 {
 		p.missed = slices.Grow(p.missed[:0], groups)[:groups]
 		// struggles runs a kernel on the first n groups. The long kernel pays once the short one misses a cell in sixteen.
-		struggles := func(k kernel, n int) bool {
+		struggles := func(k converter, n int) bool {
 			k(&text[0], &before[0], &end[0], &out[0], &p.missed[0], n, point)
 			return 16*countBits(p.missed[:n]) > n*group
 		}

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package number
 
-func kernels() (short, long kernel) { return nil, nil }
+func kernelsAt(string) (short, long converter) { return nil, nil }

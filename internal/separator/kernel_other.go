@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package separator
 
-func best() kernels { return plain }
+func kernelsAt(string) kernels { return plain }

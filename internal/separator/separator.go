@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/descent/descent/internal/kernel"
 )
 
 // Width is the number of bytes that are looked at together.
@@ -13,7 +15,7 @@ const Width = 64
 // masks has a bit for each of [Width] bytes. Line ends are separators too.
 type masks struct{ separators, lineEnds, quotes uint64 }
 
-// totals sums up the masks of a text. The last two are zero only if it has no quote, and only ASCII.
+// totals counts the bits in the masks of a text. If high is zero, the text is ASCII.
 type totals struct{ separators, lineEnds, quotes, high uint64 }
 
 // kernels are the two loops that have a version for each instruction set.
@@ -43,10 +45,13 @@ type Result struct {
 // Find appends base plus the position of each delimiter, CR and LF that is outside quotes.
 // The text must start outside quotes, and its length must be a multiple of [Width].
 func (f *Finder) Find(to []int32, base int32, text []byte, delimiter byte) ([]int32, Result) {
-	return f.find(best(), to, base, text, delimiter)
+	return f.find(kernelsAt(kernel.Level()), to, base, text, delimiter)
 }
 
 func (f *Finder) find(k kernels, to []int32, base int32, text []byte, delimiter byte) ([]int32, Result) {
+	if len(text) == 0 {
+		return to, Result{ASCII: true, Regular: true}
+	}
 	f.masks = slices.Grow(f.masks[:0], len(text)/Width)[:len(text)/Width]
 	k.classify(text, delimiter, f.masks, &f.sums)
 	r := Result{LineEnds: int(f.sums.lineEnds), Quotes: f.sums.quotes != 0, ASCII: f.sums.high == 0, Regular: true}
@@ -112,7 +117,7 @@ func classifyGo(text []byte, delimiter byte, out []masks, sums *totals) {
 		out[i] = m
 		t.separators += uint64(bits.OnesCount64(m.separators))
 		t.lineEnds += uint64(bits.OnesCount64(m.lineEnds))
-		t.quotes |= m.quotes
+		t.quotes += uint64(bits.OnesCount64(m.quotes))
 	}
 	*sums = t
 }
