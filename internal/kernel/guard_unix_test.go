@@ -10,6 +10,7 @@ import (
 )
 
 // guardedFloats returns n floats that end at, or else start at, a page that faults when touched.
+// QEMU 7 wrongly faults on the unselected lanes of an AVX2 masked load, so on amd64 this needs a real CPU.
 func guardedFloats(t *testing.T, n int, atEnd bool) (data []float64, release func()) {
 	must := func(err error) {
 		if err != nil {

@@ -71,14 +71,16 @@ func (p panel) mask(v int) mask {
 	return nil
 }
 
-// The ways in which a panel's last vector can end.
+// An ending says where a panel's last vector stops.
+type ending int
+
 const (
-	masked = true
-	padded = false // it may run on into the row's padding
+	masked ending = iota // at the last column
+	padded               // in the row's padding
 )
 
 // panels cuts cols columns into panels of up to most vectors, and runs body on each.
-func (s isa) panels(cols mem, most int, ending bool, body func(panel)) {
+func (s isa) panels(cols mem, most int, end ending, body func(panel)) {
 	column := integer(0)
 	whileLess(column, cols, func() {
 		width := copyOf(cols)
@@ -90,7 +92,7 @@ func (s isa) panels(cols mem, most int, ending bool, body func(panel)) {
 			asm.CMOVQGT(integer(most*s.lanes), width)
 		})
 		var last mask
-		if ending == masked {
+		if end == masked {
 			lanes := addressOf(mem{Base: width, Disp: -1})
 			asm.ANDQ(imm(s.lanes-1), lanes)
 			asm.INCQ(lanes)
