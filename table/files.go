@@ -132,12 +132,13 @@ func (r *filesReader) Read(split int, yield func(*Block) error) error {
 }
 
 // ownFields translates fields of the table into those of one file.
+// Unless one guess stands for all the files, each is read in its own style.
 func (f *Files) ownFields(p *part, fields []Field) []Field {
 	columns := p.source.Columns()
 	own := slices.Clone(fields)
 	for i, field := range fields {
 		own[i].Column = p.own[field.Column]
-		if !field.Settled && field.Style == f.columns[field.Column].Style {
+		if whole := f.columns[field.Column]; !whole.Guessed && field.Style == whole.Style {
 			own[i].Style = columns[own[i].Column].Style
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/descent/descent/internal/cell"
 )
 
 // join makes one table of the opened files.
@@ -52,10 +54,24 @@ func (f *Files) match(columns []Column) []int {
 // merge describes a column that two files have. A declared kind beats a guessed one. Otherwise Number beats Text,
 // because text read as numbers fails loudly, while numbers read as text would quietly become categories.
 func merge(a, b Column) Column {
-	if a.Guessed && !b.Guessed || a.Guessed == b.Guessed && a.Kind == Text && b.Kind == Number {
+	switch {
+	case a.Guessed && !b.Guessed, a.Guessed == b.Guessed && a.Kind == Text && b.Kind == Number:
 		a.Kind, a.Guessed, a.Style = b.Kind, b.Guessed, b.Style
+	case a.Guessed && a.Kind == Number && b.Kind == Number:
+		sameMark, sameOrder := agree(&a.Style.Decimal, b.Style.Decimal), agree(&a.Style.Order, b.Style.Order)
+		// No census could find one style for files that prove opposite ones, so theirs count as declared.
+		a.Guessed = sameMark && sameOrder
 	}
 	a.Target = a.Target || b.Target
 	a.Aside = cmp.Or(a.Aside, b.Aside)
 	return a
+}
+
+// agree settles a by b if it is open, and reports whether the two can both be right.
+func agree(a *cell.Choice, b cell.Choice) bool {
+	stated := func(c cell.Choice) bool { return c == cell.Point || c == cell.Comma }
+	if !stated(*a) && b != cell.Unstated {
+		*a = b
+	}
+	return !stated(b) || *a == b
 }

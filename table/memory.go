@@ -6,7 +6,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/descent/descent/table/internal/cell"
+	"github.com/descent/descent/table/internal/convert"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -96,7 +96,7 @@ func (m *memory) NewReader(fields []Field) Reader {
 			continue
 		}
 		r.block.Stable = r.block.Stable && f.Kind != Number
-		converter := cell.Converter{Spell: cell.SpellFloat64}
+		converter := convert.Converter{Spell: convert.SpellFloat64, Style: f.Style}
 		r.others = append(r.others, &memoryField{column: column, kind: f.Kind, vector: vector, converter: converter})
 	}
 	return r
@@ -142,8 +142,9 @@ type memoryField struct {
 	column    *memoryColumn
 	kind      Kind
 	vector    *Vector
-	converter cell.Converter
+	converter convert.Converter
 	keys      []uint64
+	text      []byte
 }
 
 // fill sets the vector to a range of rows. With an error, it returns the row in that range which caused it.
@@ -153,12 +154,12 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 		f.fillSparse(from, to)
 		return 0, nil
 	case Number:
-		v.Numbers, v.Stride = cell.Resize(v.Numbers, rows), 1
+		v.Numbers, v.Stride = convert.Resize(v.Numbers, rows), 1
 	case Text:
 		f.converter.Shed()
-		v.Codes, v.Dictionary = cell.Resize(v.Codes, rows), (*Dictionary)(f.converter.Dictionary())
+		v.Codes, v.Dictionary = convert.Resize(v.Codes, rows), (*Dictionary)(f.converter.Dictionary())
 	case Raw:
-		v.Cells = cell.Resize(v.Cells, rows)
+		v.Cells = convert.Resize(v.Cells, rows)
 	}
 	if f.column.Kind == Text {
 		return f.fillFromStrings(f.column.strings[from:to])
@@ -170,21 +171,21 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 func (f *memoryField) fillSparse(from, to int) {
 	c, v := f.column, f.vector
 	first, last := c.start[from], c.start[to]
-	v.Start, v.Index, v.Value = cell.Resize(v.Start, to-from+1), c.index[first:last], c.numbers[first:last]
+	v.Start, v.Index, v.Value = convert.Resize(v.Start, to-from+1), c.index[first:last], c.numbers[first:last]
 	for i, start := range c.start[from : to+1] {
 		v.Start[i] = start - first
 	}
 }
 
 func (f *memoryField) fillFromNumbers(from, to int) {
-	f.keys = cell.Resize(f.keys, to-from)
+	f.keys = convert.Resize(f.keys, to-from)
 	for i := range f.keys {
 		f.keys[i] = math.Float64bits(f.column.numbers[(from+i)*f.column.stride])
 	}
 	if f.kind == Text {
 		f.converter.KeyCodes(f.vector.Codes, f.keys)
 	} else {
-		f.converter.KeyCells(f.vector.Cells, f.keys)
+		f.text = f.converter.KeyCells(f.vector.Cells, f.keys, f.text[:0])
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package cell converts between the forms in which a typed column can be read: numbers, levels and raw text.
-package cell
+// Package convert converts between the forms in which a typed column can be read: numbers, levels and raw text.
+package convert
 
 import (
 	"fmt"
@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/descent/descent/internal/cell"
+	"github.com/descent/descent/internal/number"
 )
 
 // Missing is the code of a missing cell.
@@ -20,12 +23,11 @@ type Dictionary struct {
 }
 
 // A Converter converts the cells of one field. Cells come as text, or as keys: values of up to 64 bits.
-// What a method returns is valid until that method is called again.
 type Converter struct {
 	// Spell appends the text of a key, which is empty for a missing cell.
 	Spell func(text []byte, key uint64) []byte
-	// NA lists the spellings of a missing cell. If it is nil, the usual ones count, and only as numbers.
-	NA []string
+	// Style is how numbers and missing cells are spelled in text.
+	Style cell.Style
 
 	dictionary *Dictionary
 	byText     map[string]int32
@@ -79,7 +81,7 @@ func (c *Converter) learn(text string) int32 {
 	code, known := c.byText[level]
 	switch {
 	case known:
-	case level == "" || c.listed(level):
+	case level == "" || c.Style.Listed([]byte(level)):
 		code = Missing
 	default:
 		code = int32(len(dictionary.Levels))
@@ -87,15 +89,6 @@ func (c *Converter) learn(text string) int32 {
 	}
 	c.byText[level], c.byText[text] = code, code
 	return code
-}
-
-func (c *Converter) listed(text string) bool {
-	for _, na := range c.NA {
-		if strings.TrimSpace(na) == text {
-			return true
-		}
-	}
-	return false
 }
 
 // KeyCodes sets codes to those of the levels that keys spell.
@@ -120,28 +113,33 @@ func (c *Converter) keyCode(key uint64) int32 {
 	return code
 }
 
-// KeyCells sets cells to the text of keys. The text is valid until the converter is next used.
-func (c *Converter) KeyCells(cells [][]byte, keys []uint64) {
-	c.text = c.text[:0]
+// KeyCells sets cells to the text of keys, which it appends to text.
+func (c *Converter) KeyCells(cells [][]byte, keys []uint64, text []byte) []byte {
 	for i, key := range keys {
-		// If the buffer moves, earlier cells keep the old one alive.
-		start := len(c.text)
-		c.text = c.Spell(c.text, key)
-		cells[i] = c.text[start:len(c.text):len(c.text)]
+		start := len(text)
+		text = c.Spell(text, key) // If the text moves, earlier cells keep its old memory alive.
+		cells[i] = text[start:]
 	}
+	return text
 }
 
 // Number parses a cell. A missing one is NaN.
 func (c *Converter) Number(text []byte) (float64, error) {
-	s := strings.TrimSpace(string(text))
-	if s == "" || c.listed(s) {
-		return math.NaN(), nil
-	}
-	x, err := strconv.ParseFloat(s, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%.40q is not a number: mark it as missing with --na, or use --categorical", text)
+	x, ok := c.Style.Number(text, true)
+	if !ok {
+		return 0, fmt.Errorf("%.40q is not a number: name it with --na if it means missing, or use --categorical", text)
 	}
 	return x, nil
+}
+
+// MissingNumbers returns the numbers among the spellings of a missing cell, such as -999.
+func MissingNumbers(spellings []string) (numbers []float64) {
+	for _, s := range spellings {
+		if x, ok := number.Parse(cell.Trim([]byte(s))); ok {
+			numbers = append(numbers, x)
+		}
+	}
+	return numbers
 }
 
 // AppendFloat appends the shortest text that gives back x at the given bit size, and nothing for NaN.
