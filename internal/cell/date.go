@@ -77,13 +77,7 @@ func readDate(text []byte) (Cell, bool) {
 	if !ok {
 		return Cell{}, false
 	}
-	at := func(year, month, day part) float64 {
-		days, ok := civilDays(year, month, day)
-		if !ok {
-			return math.NaN()
-		}
-		return (float64(days*secondsPerDay+int64(seconds)) + fraction) / secondsPerDay
-	}
+	at := func(year, month, day part) float64 { return instant(year, month, day, seconds, fraction) }
 	a, b, last := parts[0], parts[1], parts[2]
 	date := Cell{Class: Date}
 	switch {
@@ -105,20 +99,40 @@ func readDate(text []byte) (Cell, bool) {
 	return date, !math.IsNaN(date.readings[0])
 }
 
+// readISO is a short cut for the dates that large files have, which start as 2024-01-31 does.
+func readISO(text []byte) (float64, bool) {
+	if len(text) < 10 || text[4] != '-' || text[7] != '-' {
+		return 0, false
+	}
+	digits := 0
+	at := func(c cursor) part {
+		value, n := c.digits(4)
+		digits += n
+		return part{value, n}
+	}
+	year, month, day, rest := at(text[:4]), at(text[5:7]), at(text[8:10]), cursor(text[10:])
+	seconds, fraction, ok := rest.clock()
+	days := instant(year, month, day, seconds, fraction)
+	return days, ok && digits == 8 && !math.IsNaN(days)
+}
+
 const secondsPerDay = 24 * 60 * 60
 
-// civilDays counts days from 1970-01-01. Two-digit years run from 1969 to 2068, as in POSIX.
-func civilDays(year, month, day part) (int64, bool) {
+// instant counts days from 1970-01-01, or returns NaN. Two-digit years run from 1969 to 2068, as in POSIX.
+func instant(year, month, day part, seconds int, fraction float64) float64 {
 	if year.digits == 2 {
 		year.value = 1969 + (year.value+31)%100
 	} else if year.digits != 4 {
-		return 0, false
+		return math.NaN()
 	}
 	if month.value < 1 || month.value > 12 || month.digits > 2 || day.digits < 1 || day.digits > 2 || day.value < 1 {
-		return 0, false
+		return math.NaN()
 	}
 	t := time.Date(year.value, time.Month(month.value), day.value, 0, 0, 0, 0, time.UTC)
-	return t.Unix() / secondsPerDay, day.value <= 28 || t.Day() == day.value
+	if day.value > 28 && t.Day() != day.value {
+		return math.NaN()
+	}
+	return (float64(t.Unix()+int64(seconds)) + fraction) / secondsPerDay
 }
 
 // clock reads the rest of the text as a time of day, and returns it in UTC.

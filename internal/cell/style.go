@@ -5,6 +5,10 @@ import (
 	"bytes"
 	"math"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/descent/descent/internal/number"
 )
 
 // A Choice picks between the two readings of a cell such as 1,234 or 01/02/2024.
@@ -69,6 +73,11 @@ func (s *Style) Listed(text []byte) bool {
 // Number returns the value of a cell, which is NaN if it is missing, or false if the cell does not fit the style.
 // With booleans set, true and false are 1 and 0.
 func (s *Style) Number(text []byte, booleans bool) (float64, bool) {
+	if s.Date && !s.Listed(text) {
+		if days, ok := readISO(text); ok {
+			return days, true
+		}
+	}
 	c := s.Classify(text)
 	choice := s.Order
 	switch c.Class {
@@ -103,13 +112,22 @@ func (s *Style) PlainMark() (byte, bool) {
 	if s.Date || s.Unit != "" && !isCurrency([]byte(s.Unit)) {
 		return 0, false
 	}
-	var plain Style
+	return [...]byte{Unstated: '.', Point: '.', Comma: ',', Doubtful: 0xff}[s.Decimal&3], true
+}
+
+// Sentinels returns the numbers among the user's spellings of a missing cell. With -999, -999.0 is missing too.
+func (s *Style) Sentinels() (values []float64) {
 	for spelling := range strings.SplitSeq(s.NA, "\x00") {
-		if plain.Classify([]byte(spelling)).Class == Number {
-			return 0, false
+		if x, ok := number.Parse([]byte(spelling)); ok && !s.Date {
+			values = append(values, x)
 		}
 	}
-	return [...]byte{Unstated: '.', Point: '.', Comma: ',', Doubtful: 0xff}[s.Decimal&3], true
+	return values
+}
+
+// Tidy returns a name or a level in composed form, with ordinary spaces for no-break ones.
+func Tidy(text []byte) string {
+	return norm.NFC.String(strings.ReplaceAll(string(text), "\u00a0", " "))
 }
 
 // Trim removes the spaces around a cell.

@@ -172,8 +172,12 @@ func (s *Source) readHeader(records []record, row int, sh shape) (names []string
 	if len(sh.numeric) == 0 {
 		return names, top, end
 	}
-	if _, repeats := duplicate(names); repeats && row > 0 && !records[row].afterGap && records[row-1].filled() > 1 {
-		names, top = joinNames(namesOf(records[row-1]), names), row-1
+	_, repeats := duplicate(names)
+	above := records[max(row-1, 0)]
+	// A first name that is merged over both rows stands in the upper one.
+	merged := names[0] == "" && len(above.cells[0]) > 0 && len(above.cells) == len(names) && sh.heading(above)
+	if (repeats || merged) && row > 0 && !records[row].afterGap && !above.comment() && above.filled() > 1 {
+		names, top = joinNames(namesOf(above), names), row-1
 	} else if end < len(records)-1 && sh.heading(records[end]) && (repeats || !sh.covers(records[row])) {
 		names, end = joinNames(names, namesOf(records[end])), end+1
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/table"
 )
@@ -134,7 +132,7 @@ func (l *levels) learn(text []byte) meaning {
 	} else if class.Textual() {
 		m.vote = -1
 	}
-	level := norm.NFC.String(string(text))
+	level := cell.Tidy(text)
 	var ok bool
 	if m.code, ok = l.codes[level]; !ok {
 		m.code = int32(len(l.dictionary.Levels))

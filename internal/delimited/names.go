@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/table"
 )
 
@@ -16,7 +15,7 @@ import (
 func namesOf(r record) []string {
 	names := make([]string, len(r.cells))
 	for i, c := range r.cells {
-		if names[i] = norm.NFC.String(string(c)); firstLineEnd(c) >= 0 {
+		if names[i] = cell.Tidy(c); firstLineEnd(c) >= 0 {
 			names[i] = strings.Join(strings.Fields(names[i]), " ")
 		}
 	}

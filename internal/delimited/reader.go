@@ -29,7 +29,9 @@ type reader struct {
 	mark    byte
 	inOrder bool // they are all the columns, in order
 	numbers []float64
-	parser  number.Parser
+	// sentinels has, for each of numeric, the numbers that mean missing.
+	sentinels [][]float64
+	parser    number.Parser
 	// before and end are the separators around each cell of numbers.
 	before, end []int32
 
@@ -74,6 +76,7 @@ func (r *reader) addNumeric(field int) {
 	if !ok || mark != r.mark {
 		r.dressed = append(r.dressed, len(r.numeric))
 	}
+	r.sentinels = append(r.sentinels, r.fields[field].Style.Sentinels())
 	r.numeric, r.columns = append(r.numeric, field), append(r.columns, int32(r.fields[field].Column))
 }
 
@@ -144,6 +147,13 @@ func (r *reader) decodeNumbers(rows []int32) error {
 		for row := range rows {
 			if err := r.decodeCell(rows, row, k); err != nil {
 				return err
+			}
+		}
+	}
+	for k, sentinels := range r.sentinels {
+		for i := k; i < len(r.numbers) && sentinels != nil; i += stride {
+			if slices.Contains(sentinels, r.numbers[i]) {
+				r.numbers[i] = math.NaN()
 			}
 		}
 	}

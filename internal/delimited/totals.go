@@ -3,6 +3,7 @@ package delimited
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"sort"
@@ -160,7 +161,7 @@ const sumTolerance = 1e-4
 
 // checkSums counts the fields whose sum is their total and exceeds every cell. If any sum is wrong, the count is 0.
 func (s *Source) checkSums(fields []table.Field, totals []float64) (proofs, rows int) {
-	sums, largest := make([]float64, len(fields)), make([]float64, len(fields))
+	sums, sizes, largest := make([]float64, len(fields)), make([]float64, len(fields)), make([]float64, len(fields))
 	reader := s.NewReader(fields)
 	for split := range s.Splits() {
 		err := reader.Read(split, func(b *table.Block) error {
@@ -168,8 +169,12 @@ func (s *Source) checkSums(fields []table.Field, totals []float64) (proofs, rows
 			for k, v := range b.Vectors {
 				for row := range b.Rows {
 					if x := v.Numbers[row*v.Stride]; !math.IsNaN(x) {
-						sums[k], largest[k] = sums[k]+x, max(largest[k], math.Abs(x))
+						sums[k], sizes[k], largest[k] = sums[k]+x, sizes[k]+math.Abs(x), max(largest[k], math.Abs(x))
 					}
+				}
+				// A sorted column ends with a large value too. This tells it from a total within a block or two.
+				if sizes[k] == math.Abs(sums[k]) && sizes[k] > 2*math.Abs(totals[k]) && s.Splits() > 1 {
+					return io.EOF
 				}
 			}
 			return nil
