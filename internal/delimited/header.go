@@ -20,7 +20,7 @@ type shape struct {
 }
 
 func shapeOf(records []record, style cell.Style) shape {
-	width, _ := commonWidth(records, min(2, slices.MaxFunc(records, func(a, b record) int { return len(a.cells) - len(b.cells) }).filled()))
+	width, _ := commonWidth(records)
 	later := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return len(r.cells) < width })
 	later = later[len(later)/2:]
 	later = later[max(0, len(later)-50):]
@@ -46,9 +46,9 @@ func (sh shape) covers(r record) bool {
 // count counts the numbers and the words that r has in numeric columns.
 func (sh shape) count(r record) (numbers, words int) {
 	for _, i := range sh.numeric {
-		if class := sh.style.Classify(r.cell(i)).Class; class.Numeric() {
+		if class := sh.style.Classify(r.cell(i)).Class; class == cell.Number || class == cell.Date {
 			numbers++
-		} else if class.Textual() {
+		} else if class.Textual() || class == cell.Infinite { // inf may name a column
 			words++
 		}
 	}
@@ -104,27 +104,19 @@ func (sh shape) headerRow(records []record) int {
 	records = records[:min(len(records), maxTitleRows)]
 	full := slices.IndexFunc(records, func(r record) bool { return !r.comment() && sh.covers(r) })
 	if full >= 0 && sh.heading(records[full]) {
-		// Details of an export, two cells to a row, look like the header of a narrow table.
-		for next := full + 1; next < len(records) && len(sh.used) <= 2; next++ {
-			if r := records[next]; (r.afterGap || bytes.HasSuffix(records[next-1].lead(), []byte(":"))) &&
-				sh.covers(r) && len(sh.numeric) == len(sh.used) && sh.heading(r) && !cell.IsUnit(r.lead()) {
-				return next
-			} else if sh.data(r) {
-				break
-			}
-		}
-		return full
+		return sh.pastDetails(records, full)
 	}
 	if full < 0 {
 		full = len(records) - 1
 	}
-	// The header may have gaps, be too short for the rows, or start with #.
+	// The header may have gaps, be too short for the rows, or be the last of some comments.
 	best, most := full, 1
-	if len(sh.numeric) == 0 || sh.data(records[full]) && sh.numbered(records[full]) {
+	if !sh.data(records[full]) || sh.numbered(records[full]) {
 		most = max(1, len(sh.used)/2)
 	}
 	for i, r := range records[:full] {
-		if n := r.filled(); !sh.data(r) && (n > most || r.comment() && n >= len(sh.used) && best >= i-1 && records[best].comment()) {
+		lastComment := i == full-1 && r.comment() && sh.covers(r) && records[best].comment()
+		if n := r.filled(); !sh.data(r) && (n > most || lastComment) {
 			best, most = i, n
 		}
 	}
@@ -134,13 +126,33 @@ func (sh shape) headerRow(records []record) int {
 	return best
 }
 
+// pastDetails skips the details of an export, two cells to a row, which look like the header of a narrow table.
+func (sh shape) pastDetails(records []record, row int) int {
+	if len(sh.used) != 2 || len(sh.numeric) != 2 {
+		return row
+	}
+	for next := row + 1; next < len(records) && !sh.data(records[next]); next++ {
+		r := records[next]
+		apart := r.afterGap || bytes.HasSuffix(records[next-1].lead(), []byte(":"))
+		if apart && sh.covers(r) && sh.heading(r) && !cell.IsUnit(r.lead()) {
+			return next
+		}
+	}
+	return row
+}
+
+// belowTitles reports whether r may be the first row of a table with no header.
+func (sh shape) belowTitles(r record) bool {
+	return sh.data(r) || !r.comment() && (r.filled() > 1 || len(sh.used) < 3)
+}
+
 // findHeader names the columns and returns the records below the header, of which there is at least one.
 func (s *Source) findHeader(records []record, style cell.Style, noHeader bool) ([]record, error) {
 	sh := shapeOf(records, style)
 	var top, first int
 	var names []string
 	if noHeader {
-		top = max(0, slices.IndexFunc(records, func(r record) bool { return sh.data(r) || !r.comment() && (r.filled() > 1 || len(sh.used) < 3) }))
+		top = max(0, slices.IndexFunc(records, sh.belowTitles))
 		names, first = make([]string, len(records[top].cells)), top
 	} else {
 		row := sh.headerRow(records)

@@ -54,13 +54,15 @@ func (s *Source) NewReader(fields []table.Field) table.Reader {
 		f.Style.NA = s.columns[f.Column].Style.NA
 		switch f.Kind {
 		case table.Number:
-			r.addNumeric(i)
+			r.numeric, r.columns = append(r.numeric, i), append(r.columns, int32(f.Column))
+			r.sentinels = append(r.sentinels, f.Style.Sentinels())
 		case table.Text:
 			r.levels[i] = newLevels(f.Style)
 		default:
 			r.block.Vectors[i].Style = f.Style
 		}
 	}
+	r.chooseMark()
 	r.inOrder = len(r.columns) == len(s.columns) && len(r.dressed) == 0
 	for i, column := range r.columns {
 		r.inOrder = r.inOrder && int(column) == i
@@ -68,16 +70,21 @@ func (s *Source) NewReader(fields []table.Field) table.Reader {
 	return r
 }
 
-func (r *reader) addNumeric(field int) {
-	mark, ok := r.fields[field].Style.PlainMark()
-	if ok && r.mark == 0 {
-		r.mark = mark
+// chooseMark gives the parser of plain numbers the decimal mark that suits the most fields.
+func (r *reader) chooseMark() {
+	var votes [256]int
+	for _, field := range r.numeric {
+		if mark, ok := r.fields[field].Style.PlainMark(); ok {
+			if votes[mark]++; votes[mark] > votes[r.mark] {
+				r.mark = mark
+			}
+		}
 	}
-	if !ok || mark != r.mark {
-		r.dressed = append(r.dressed, len(r.numeric))
+	for k, field := range r.numeric {
+		if mark, ok := r.fields[field].Style.PlainMark(); !ok || mark != r.mark {
+			r.dressed = append(r.dressed, k)
+		}
 	}
-	r.sentinels = append(r.sentinels, r.fields[field].Style.Sentinels())
-	r.numeric, r.columns = append(r.numeric, field), append(r.columns, int32(r.fields[field].Column))
 }
 
 // Read implements table.Reader.

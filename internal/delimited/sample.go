@@ -125,7 +125,7 @@ func (s *Source) guessDelimiter() byte {
 		if rest := slices.DeleteFunc(slices.Clone(records), record.comment); len(rest) > 0 {
 			records = rest
 		}
-		_, rows := commonWidth(records, 2)
+		_, rows := commonWidth(records)
 		if s.delimiter == ' ' && (rows < len(records) || rows < 2 || !hasNumber(records[rows-1])) {
 			break
 		}
@@ -141,11 +141,12 @@ func hasNumber(r record) bool {
 	return slices.ContainsFunc(r.cells, func(c []byte) bool { return plain.Classify(c).Class == cell.Number })
 }
 
-// commonWidth returns the commonest number of cells, among those of at least least, and how many records have it.
-func commonWidth(records []record, least int) (width, rows int) {
+// commonWidth returns the commonest number of cells, if any record has more than one, and how many have it.
+func commonWidth(records []record) (width, rows int) {
+	width = 1
 	counts := map[int]int{}
 	for _, r := range records {
-		if n := len(r.cells); n >= least {
+		if n := len(r.cells); n > 1 {
 			if counts[n]++; counts[n] >= rows {
 				width, rows = n, counts[n]
 			}

@@ -88,6 +88,8 @@ func TestLayouts(t *testing.T) {
 		{name: "repeated names in groups", text: ",Buy,,Sell,\nid,low,high,low,high\n1,2,3,4,5\n2,3,4,5,6\n",
 			want: "id,Buy low,Buy high,Sell low,Sell high | 1,2,3,4,5 | 2,3,4,5,6"},
 		{name: "years for names", text: "town,2023,2024\nBern,5,3\nGenf,2,1\n", want: "town,2023,2024 | <Bern>,5,3 | <Genf>,2,1"},
+		{name: "title, and a number for a name", text: "Sales, May\nt,x,2024,z\na,1,2,3\nb,4,5,7\n", want: "t,x,2024,z | <a>,1,2,3 | <b>,4,5,7"},
+		{name: "inflation", text: "t,inf\na,1\nb,2\n", want: "t,inf | <a>,1 | <b>,2"},
 		{name: "gap in names", text: "a,,c\n1,2,3\n4,5,6\n", want: "a,column2,c | 1,2,3 | 4,5,6"},
 		{name: "details above two columns", text: "By,Ann\n\nx,y\n1,2\n3,5\n", want: "x,y | 1,2 | 3,5"},
 		{name: "only text", text: "a,b\nx,\nz,w\n", want: "a,b | <x>,<> | <z>,<w>"},

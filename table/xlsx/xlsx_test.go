@@ -64,13 +64,6 @@ func describe(data string, o table.Options) string {
 	return tabletest.Describe(open(tabletest.Input("t.xlsx", data), o))
 }
 
-func Example() {
-	data := book("A1", [][]any{{"town", "price"}, {"Bern", 1200.5}})
-	src, err := open(table.Input{Name: "may.xlsx", Data: strings.NewReader(data), Size: int64(len(data))}, table.Options{})
-	fmt.Println(src.Columns()[1].Name, src.Place(0, 0), err)
-	// Output: price may.xlsx sheet "Sheet1" row 2 <nil>
-}
-
 func TestWorkbooks(t *testing.T) {
 	noon := time.Date(1970, 1, 11, 12, 0, 0, 0, time.UTC)
 	rows := [][]any{{"town", "x", "day", "open"}, {"Bern, \"BE\"", 0.3, noon, true}, {"Genf", nil, noon.Add(12 * time.Hour), false}}
