@@ -23,6 +23,32 @@ type Block struct {
 	Stable bool
 }
 
+// Slice views rows [from, to) of a bound block.
+func (b *Block) Slice(from, to int) Block {
+	part := Block{Rows: to - from, First: b.First + from, X: b.X.Slice(from, to, 0, b.X.Cols), Index: b.Index, Value: b.Value}
+	if b.Low.Cols > 0 {
+		part.Low = b.Low.Slice(from, to, 0, b.Low.Cols)
+	}
+	part.Start = view(b.Start, from, to+1)
+	part.Y, part.Weight, part.Offset = view(b.Y, from, to), view(b.Weight, from, to), view(b.Offset, from, to)
+	return part
+}
+
+func view[T any](values []T, from, to int) []T {
+	if values == nil {
+		return nil
+	}
+	return values[from:to]
+}
+
+// SourceRow is the position of one of the block's rows in the table's block.
+func (b *Block) SourceRow(row int) int {
+	if b.Kept == nil {
+		return row
+	}
+	return int(b.Kept[row])
+}
+
 // A Selector copies chosen rows into a block of its own, which it reuses.
 type Selector struct {
 	block                     Block

@@ -6,6 +6,7 @@ package design
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/descent/descent/internal/dd"
@@ -119,4 +120,9 @@ func Product(factors []formula.Factor, values []float64) dd.Float {
 		}
 	}
 	return product
+}
+
+// HasProducts reports whether any term multiplies, and so rounds.
+func (d *Design) HasProducts() bool {
+	return slices.ContainsFunc(d.Terms, func(term formula.Term) bool { return len(term) > 1 || term[0].Power > 1 })
 }

@@ -207,7 +207,9 @@ func (e *Encoder) unseen(c *coder, row int, level string) {
 // A CrowdError says that a category or label has more levels than any design can take.
 type CrowdError struct{ Variable int }
 
-func (e *CrowdError) Error() string { return fmt.Sprintf("variable %d has too many levels", e.Variable) }
+func (e *CrowdError) Error() string {
+	return fmt.Sprintf("variable %d has too many levels", e.Variable)
+}
 
 // recordLevels reports the levels that the usable rows have.
 func (e *Encoder) recordLevels(b *Block) error {
@@ -247,14 +249,6 @@ func (e *Encoder) recordLabels(c *coder, b *Block, tally *Tally) {
 			left, c.counts[code] = left-count, 0
 		}
 	}
-}
-
-// SourceRow is the position of one of the block's rows in the table's block.
-func (b *Block) SourceRow(row int) int {
-	if b.Kept == nil {
-		return row
-	}
-	return int(b.Kept[row])
 }
 
 // sortLabels orders labels as numbers when they all are numbers, and by bytes otherwise.

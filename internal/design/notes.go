@@ -96,7 +96,7 @@ func (p *Planner) Notes(plan *Plan, s *Survey) (notes []string) {
 		tally := &s.Variables[i]
 		if tally.SawNA {
 			notes = append(notes, fmt.Sprintf("read NA in %q as missing, as it is in a numeric column; --na sets what is missing", v.Name))
-		} else if tally.Levels["NA"] > 0 && !p.spec.OwnNA {
+		} else if tally.Levels["NA"] > 0 {
 			notes = append(notes, fmt.Sprintf("read NA in %q as a level; use --na NA if it means missing", v.Name))
 		}
 		if twins := caseTwins(tally.usedLevels()); twins != nil {

@@ -165,7 +165,7 @@ func (p *Planner) Anticipate(plan *Plan, peek *Survey) (changed bool) {
 			p.ids[column], changed = suspected, true
 		}
 	}
-	return p.reviseNA(plan, peek) || changed
+	return p.learnNA(peek) || changed
 }
 
 // Crowded responds to a [*CrowdError], by counting the column instead if it may be an ID.
@@ -179,7 +179,7 @@ func (p *Planner) Crowded(plan *Plan, variable int) error {
 
 // Revise learns from a whole survey, and reports whether the plan has changed, which calls for another.
 func (p *Planner) Revise(plan *Plan, s *Survey) bool {
-	changed := p.reviseNA(plan, s)
+	changed := p.learnNA(s) && slices.ContainsFunc(s.Variables, func(t Tally) bool { return t.Levels["NA"] > 0 })
 	for i, tally := range s.Variables {
 		verdict := &p.ids[plan.Fields[i].Column]
 		switch {
@@ -208,13 +208,11 @@ func (p *Planner) Revise(plan *Plan, s *Survey) bool {
 
 func idLike(levels, rows int) bool { return levels > idLevels && 2*levels > rows }
 
-// reviseNA applies R's convention to text columns, if a numeric column shows that the file follows it.
-func (p *Planner) reviseNA(plan *Plan, s *Survey) (changed bool) {
-	if p.naIsMissing || p.spec.OwnNA || !s.SawNA {
-		return false
-	}
-	p.naIsMissing = slices.ContainsFunc(plan.Variables, func(v Variable) bool { return v.Kind == table.Text })
-	return p.naIsMissing
+// learnNA applies R's convention to text columns, once a numeric column shows that the file follows it.
+func (p *Planner) learnNA(s *Survey) (learned bool) {
+	learned = !p.naIsMissing && s.SawNA
+	p.naIsMissing = p.naIsMissing || learned
+	return learned
 }
 
 func (p *Planner) fault(err error) error { return fmt.Errorf("%s: %w", p.src.Place(0, -1), err) }
@@ -231,6 +229,7 @@ func (p *Planner) Finish(open *Plan, s *Survey) (*Plan, error) {
 	for i := range plan.Variables {
 		v := &plan.Variables[i]
 		v.Levels, v.Width = s.Variables[i].usedLevels(), s.Variables[i].Width
+		v.NAIsMissing = p.naIsMissing && v.Kind == table.Text
 		if v.Role == Label {
 			sortLabels(v.Levels)
 			if err := p.checkLabels(v, &s.Variables[i], s.Rows); err != nil {

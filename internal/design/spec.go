@@ -29,8 +29,6 @@ type Spec struct {
 	NoIntercept                      bool
 	TargetKind                       TargetKind
 	Missing                          Policy
-	// OwnNA says that the user gave the list of missing values, so the text NA gets no special treatment.
-	OwnNA bool
 }
 
 // ErrNoTarget says that neither the user nor the format named a target.

@@ -1,0 +1,148 @@
+package descent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/descent/descent/internal/design"
+	"github.com/descent/descent/internal/formula"
+	"github.com/descent/descent/internal/loss"
+	"github.com/descent/descent/internal/pass"
+	"github.com/descent/descent/internal/solve"
+	"github.com/descent/descent/table"
+)
+
+// ErrNotConverged is wrapped by the error of a fit that ran, but did not reach the optimum.
+var ErrNotConverged = errors.New("did not converge")
+
+// Fit fits a linear model to the source.
+//
+// The error is nil only if the fit converged. If the solver ran and fell short, there is a result as well, and the
+// error wraps [ErrNotConverged], or the context's error if that stopped it.
+func Fit(ctx context.Context, src table.Source, o Options) (*Result, error) {
+	settings, err := o.settings()
+	if err != nil {
+		return nil, err
+	}
+	runner, release := o.runner(src)
+	defer release()
+	data, err := prepare(ctx, runner, src, &o, settings)
+	if err != nil {
+		return nil, err
+	}
+	return data.fit(ctx, &o, settings)
+}
+
+// runner returns what makes the passes over a source. A source on a cluster makes its own.
+func (r *Resources) runner(src table.Source) (runner pass.Runner, release func()) {
+	if remote, ok := src.(pass.Runner); ok {
+		return remote, func() {}
+	}
+	local := pass.NewLocal(src, r.threads(), r.memory())
+	if r.Progress != nil {
+		local.Progress = func(done, splits int) { r.Progress(float64(done) / float64(max(splits, 1))) }
+	}
+	return local, func() { _ = local.Close() } // it only lets go of a temporary file
+}
+
+// prepared is a source that has been read and summarised, ready for any number of solvers.
+type prepared struct {
+	src     table.Source
+	loaded  *pass.Loaded
+	subset  pass.Subset
+	problem *solve.Problem
+}
+
+// prepare also settles the family of the settings.
+func prepare(ctx context.Context, runner pass.Runner, src table.Source, o *Options, s *solve.Settings) (*prepared, error) {
+	planner, err := design.NewPlanner(o.spec(), src)
+	if _, syntax := errors.AsType[*formula.SyntaxError](err); syntax || errors.Is(err, design.ErrNoTarget) {
+		err = optionError{errors.Unwrap(err)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	_, s.FewPasses = src.(pass.Runner)
+	if err := s.Check(); err != nil {
+		return nil, optionError{err}
+	}
+	p := &prepared{src: src, subset: pass.Subset{Seed: o.Seed, Holdout: o.Holdout, Folds: o.folds()}}
+	given := s.Family
+	p.loaded, err = pass.Load(ctx, runner, src, planner, func(plan *design.Plan, shift pass.Shift) (pass.Summary, pass.Keep) {
+		s.Family = cmp.Or(given, defaultFamily(plan))
+		return s.Strategy(plan, shift, p.subset)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Family = cmp.Or(given, defaultFamily(p.loaded.Plan))
+	if err := s.Check(); err != nil {
+		return nil, optionError{err}
+	}
+	if o.folds() > p.loaded.Rows {
+		return nil, p.fault(fmt.Errorf("--cv asks for %d folds, but there are only %d rows", o.folds(), p.loaded.Rows))
+	} else if o.folds() > 0 {
+		p.subset = p.subset.WithFolds(o.folds(), p.loaded.Rows)
+	}
+	p.problem, err = solve.Prepare(ctx, p.loaded, p.subset, s)
+	return p, p.fault(err)
+}
+
+// fault names the source in an error that is about the data as a whole.
+func (p *prepared) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", p.src.Place(0, -1), err)
+}
+
+func defaultFamily(plan *design.Plan) loss.Family {
+	switch {
+	case plan.Find(design.Label) < 0:
+		return loss.Gaussian{}
+	case len(plan.Labels()) > 2:
+		return loss.Multinomial{}
+	}
+	return loss.Binomial{}
+}
+
+func (p *prepared) fit(ctx context.Context, o *Options, s *solve.Settings) (*Result, error) {
+	var validation *solve.Validation
+	var err error
+	if p.subset.Folds > 0 {
+		if validation, err = p.problem.CrossValidate(ctx, s); err != nil {
+			return nil, p.fault(err)
+		}
+	}
+	s.Observer = p.observer(o.Observer)
+	solution, err := p.problem.Solve(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.result(ctx, o, s, solution, validation)
+	switch {
+	case err != nil || result.Converged:
+		return result, err
+	case ctx.Err() != nil:
+		return result, ctx.Err()
+	}
+	return result, fmt.Errorf("%w: %s", ErrNotConverged, result.Message)
+}
+
+func (p *prepared) observer(observe func(Iteration) error) func(solve.Iteration) error {
+	if observe == nil {
+		return nil
+	}
+	var names []string
+	for _, parameter := range p.problem.Parameters() {
+		names = append(names, Coefficient{Name: parameter.Name, Class: parameter.Class}.FullName())
+	}
+	return func(it solve.Iteration) error {
+		return observe(Iteration{
+			Index: it.Index, Loss: it.Loss, Objective: it.Objective, GradientNorm: it.GradientNorm, Rate: it.Rate, Step: it.Step,
+			Names: names, Coefficients: it.Coefficients, Gradient: it.Gradient,
+		})
+	}
+}

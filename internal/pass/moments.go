@@ -1,0 +1,117 @@
+package pass
+
+import (
+	"github.com/descent/descent/internal/design"
+	"github.com/descent/descent/internal/kernel"
+)
+
+// The products of a [Summary] take these in place of a slot.
+const (
+	// One is a column of ones.
+	One = -1
+	// Y is the target.
+	Y = -2
+)
+
+// A Shape says which columns a job multiplies, and what it subtracts from them first.
+type Shape struct {
+	Dense, Slots int
+	Shift        Shift
+	// LessOffset takes the offset from the target.
+	LessOffset bool
+}
+
+// A Summary is a job that sums weighted products of shifted columns.
+type Summary interface {
+	Job
+	Columns() *Shape
+	// Product reads the sum for two columns. Every summary has those of a column with itself and with One.
+	Product(sums []float64, a, b int) float64
+}
+
+// A Summary's sums begin with the number of rows and the sum of the logs of their weights,
+// padded to a cache line.
+const headerSize = 8
+
+// Header reads what every summary counts.
+func Header(sums []float64) (rows int, logWeights float64) { return int(sums[0]), sums[1] }
+
+func addHeader(sums []float64, b *design.Block, scratch *Scratch) {
+	sums[0] += float64(b.Rows)
+	if b.Weight != nil {
+		logs := scratch.Floats(b.Rows)
+		kernel.Log(logs, b.Weight)
+		sums[1] += kernel.Sum(logs)
+	}
+}
+
+// Columns implements [Summary].
+func (s *Shape) Columns() *Shape { return s }
+
+func (s *Shape) target(b *design.Block, row int) float64 {
+	y := b.Y[row] - s.Shift.Target
+	if s.LessOffset && b.Offset != nil {
+		y -= b.Offset[row]
+	}
+	return y
+}
+
+// Moments is the [Summary] that has no products of different columns, for designs too wide for them.
+type Moments struct{ Shape }
+
+// Size implements [Job].
+func (m *Moments) Size() int { return headerSize + 3*(m.Slots+2) }
+
+// parts returns the sums, the squares and the sparse slots' row counts. Slot s is at s+2, after Y and One.
+func (m *Moments) parts(sums []float64) (first, second, present []float64) {
+	n := m.Slots + 2
+	sums = sums[headerSize:]
+	return sums[:n], sums[n : 2*n], sums[2*n:]
+}
+
+// Product implements [Summary].
+func (m *Moments) Product(sums []float64, a, b int) float64 {
+	first, second, _ := m.parts(sums)
+	switch {
+	case a == One:
+		return first[b+2]
+	case b == One:
+		return first[a+2]
+	}
+	return second[a+2]
+}
+
+// Present counts the rows that have a sparse slot.
+func (m *Moments) Present(sums []float64, slot int) int {
+	_, _, present := m.parts(sums)
+	return int(present[slot+2])
+}
+
+// Add implements [Job].
+func (m *Moments) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
+	addHeader(sums, b, scratch)
+	first, second, present := m.parts(sums)
+	first[One+2] += totalWeight(b)
+	y := scratch.Rows(b.Rows, 1)
+	for row := range b.Rows {
+		y.Data[row] = m.target(b, row)
+	}
+	kernel.AddMoments(first[:1], second[:1], y, []float64{0}, b.Weight)
+	kernel.AddMoments(first[2:2+m.Dense], second[2:2+m.Dense], b.X, m.Shift.Dense, b.Weight)
+	if m.Slots == m.Dense {
+		return sums
+	}
+	first, second, present = first[2+m.Dense:], second[2+m.Dense:], present[2+m.Dense:]
+	shifted := *b
+	m.Shift.shiftSparse(&shifted, scratch)
+	for row := range b.Rows {
+		weight := entry(b.Weight, row)
+		for e := b.Start[row]; e < b.Start[row+1]; e++ {
+			slot, value := b.Index[e], entry(shifted.Value, e)
+			first[slot] += weight * value
+			second[slot] += weight * value * value
+			present[slot]++
+		}
+	}
+	return sums
+}

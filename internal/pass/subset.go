@@ -1,0 +1,67 @@
+package pass
+
+import "math"
+
+// A Subset picks rows by their number among the usable rows, so the choice is the same in every file format.
+// The zero value picks all. Both kinds of choice are stratified along the file, which keeps them even on sorted data.
+type Subset struct {
+	Seed uint64
+	// Holdout is the share of rows that are set aside. Held picks those, and not the others.
+	Holdout float64
+	Held    bool
+	// With Folds above zero, InFold picks the rows of Fold, or else those of all the others.
+	Folds, Fold int
+	InFold      bool
+	// Run is the number of neighbouring rows that share a fold.
+	Run int
+}
+
+// WithFolds returns the subset, ready to be cut into folds.
+func (s Subset) WithFolds(folds, rows int) Subset {
+	// Runs keep the kernels' tiles long. Two hundred of them in each fold mix the file well enough.
+	const runsPerFold, longest = 200, 1024
+	s.Folds, s.Run = folds, min(max(rows/(folds*runsPerFold), 1), longest)
+	return s
+}
+
+func (s *Subset) all() bool { return s.Holdout == 0 && s.Folds == 0 }
+
+// draw is a random number below n that depends only on the seed and the key (SplitMix64).
+func (s *Subset) draw(key, n int) int {
+	x := (s.Seed*0xd1342543de82ef95 + uint64(key) + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return int((x ^ x>>31) % uint64(n))
+}
+
+// held sets aside one row at random from each stretch of 1/Holdout rows.
+func (s *Subset) held(row int) bool {
+	start := func(stretch int) int { return int(math.Ceil(float64(stretch) / s.Holdout)) }
+	stretch := int(float64(row)*s.Holdout) + 1
+	for start(stretch) > row {
+		stretch--
+	}
+	return row == start(stretch)+s.draw(-1-stretch, start(stretch+1)-start(stretch))
+}
+
+// fold deals each group of Folds runs to the folds, beginning at a random one.
+func (s *Subset) fold(run int) int { return (run + s.draw(run/s.Folds, s.Folds)) % s.Folds }
+
+// pick appends the chosen positions among count rows, of which the first has the given number.
+func (s *Subset) pick(chosen []int32, first, count int) []int32 {
+	for row, end := first, first+count; row < end; {
+		stop := end
+		if s.Folds > 0 {
+			run := row / s.Run
+			if stop = min(end, (run+1)*s.Run); (s.fold(run) == s.Fold) != s.InFold {
+				row = stop
+			}
+		}
+		for ; row < stop; row++ {
+			if s.Holdout == 0 || s.held(row) == s.Held {
+				chosen = append(chosen, int32(row-first))
+			}
+		}
+	}
+	return chosen
+}

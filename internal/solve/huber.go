@@ -1,0 +1,79 @@
+package solve
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/descent/descent/internal/loss"
+	"github.com/descent/descent/optimize"
+)
+
+// followHuber seeks the threshold that the residuals of its own fit give back.
+func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol *Solution) error {
+	const mostRounds = 200
+	// The residuals are known only as well as the solver gets the coefficients.
+	tolerance := 10 * max(cmp.Or(s.Tol, DefaultTol), 1e-13)
+	if s.Noisy() || s.TolLoss > 0 || s.TolStep > 0 {
+		tolerance = 1e-2
+	}
+	threshold, err := o.thresholdAt(ctx, sol.t, o.null.slope, 1)
+	search := fixedPoint{low: 0, high: math.Inf(1)}
+	for round, change := 0, 1.0; err == nil; round++ {
+		o.setThreshold(threshold)
+		if err = o.follow(ctx, s, way, sol); err != nil || !sol.Converged() {
+			break
+		}
+		var given float64
+		if given, err = o.thresholdAt(ctx, sol.t, threshold, change); err != nil {
+			break
+		}
+		if change = math.Abs(given-threshold) / o.scale; change <= tolerance {
+			break
+		}
+		if round == mostRounds || s.MaxIter > 0 && sol.Iterations >= s.MaxIter {
+			sol.Stop, sol.Message = optimize.IterationLimit, fmt.Sprintf("the Huber threshold still changed by %.3g, more than %.3g, at the limit", change, tolerance)
+			break
+		}
+		threshold = search.next(threshold, given)
+	}
+	if ctx.Err() != nil && sol.Solver != "" {
+		sol.Stop, sol.Message = optimize.Canceled, "interrupted"
+		return nil
+	}
+	return err
+}
+
+// thresholdAt is the threshold for the residuals at t, which is expected within the given share of a guess.
+func (o *objective) thresholdAt(ctx context.Context, t []float64, guess, share float64) (float64, error) {
+	median, width := guess/loss.HuberThreshold(1), 1+2*min(share, 10)
+	median, err := o.data.MedianResidual(ctx, o.linear(t), median/width, median*width)
+	// When most rows fit exactly the threshold tends to zero, and so does the loss. It stops at rounding level.
+	return max(loss.HuberThreshold(median), 1e-12*o.null.slope), err
+}
+
+// A fixedPoint speeds up the iteration x ← g(x) by secant steps, kept within what is known to enclose the answer.
+type fixedPoint struct {
+	low, high    float64
+	last, lastOf float64
+}
+
+func (f *fixedPoint) next(x, g float64) float64 {
+	if g > x {
+		f.low = x
+	} else {
+		f.high = x
+	}
+	next := g
+	if slope := (g - f.lastOf) / (x - f.last); f.last > 0 && slope < 0.999 {
+		next = max(x+(g-x)/(1-slope), g/10)
+	}
+	if next <= f.low || next >= f.high {
+		if next = (f.low + f.high) / 2; math.IsInf(next, 0) || f.low == 0 {
+			next = g
+		}
+	}
+	f.last, f.lastOf = x, g
+	return next
+}

@@ -1,0 +1,138 @@
+package solve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/descent/descent/internal/design"
+	"github.com/descent/descent/internal/loss"
+	"github.com/descent/descent/internal/pass"
+	"github.com/descent/descent/optimize"
+)
+
+// A nullModel is the best model that uses no feature. Solvers start from it, and it sets their scales.
+type nullModel struct {
+	intercepts []float64
+	loss       float64
+	// slope is the root mean square of the rows' slopes, and curvature their mean curvature.
+	slope, curvature float64
+	// saturated is the Poisson sum of that name.
+	saturated float64
+}
+
+func (p *Problem) fitNull(ctx context.Context) (err error) {
+	p.null = nullModel{intercepts: make([]float64, p.outputs), curvature: 1}
+	y, hasOffset := p.summary.moments(pass.Y), p.layout.Find(design.Offset) >= 0
+	switch {
+	case loss.OfResidual(p.family):
+		square := y.variance + (y.mean-p.origin)*(y.mean-p.origin)
+		p.null.loss, p.null.slope = square/2, math.Sqrt(square)
+		if y.constant() {
+			p.null.slope = math.Abs(y.mean)
+		}
+		if p.null.slope == 0 {
+			p.null.slope = 1
+		}
+		return nil
+	case !p.layout.Intercept:
+	case p.family == (loss.Poisson{}):
+		err = p.matchMeanCount(ctx, y.mean, hasOffset)
+	default:
+		if err = p.matchShares(ctx); err != nil || !hasOffset {
+			return err
+		}
+		err = p.searchIntercept(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return p.measureNull(ctx)
+}
+
+func (p *Problem) scoreNull(ctx context.Context) ([]float64, error) {
+	return p.data.Sum(ctx, &pass.Score{Linear: pass.Linear{Intercepts: p.null.intercepts}, Family: p.family, Classes: len(p.layout.Labels())})
+}
+
+func (p *Problem) measureNull(ctx context.Context) error {
+	sums, err := p.scoreNull(ctx)
+	if err != nil {
+		return err
+	}
+	p.null.loss, p.null.curvature, p.null.saturated = sums[pass.SumLoss]/p.weight, sums[pass.SumCurvature]/p.weight, sums[pass.SumSaturated]
+	if math.IsNaN(p.null.loss - p.null.loss) {
+		return errors.New("the offsets are too large for exp: an offset is added to the score, so give the log of an exposure")
+	}
+	// Where the null model fits exactly, the noise that the family expects is the scale.
+	p.null.slope = math.Sqrt(max(sums[pass.SumSquaredSlope]/p.weight, p.null.curvature))
+	return nil
+}
+
+func (p *Problem) matchMeanCount(ctx context.Context, mean float64, hasOffset bool) error {
+	if mean <= 0 {
+		return errors.New("the target is always 0, so no Poisson model fits it")
+	}
+	p.null.intercepts[0] = math.Log(mean)
+	if !hasOffset {
+		return nil
+	}
+	sums, err := p.scoreNull(ctx)
+	if err == nil {
+		p.null.intercepts[0] += math.Log(mean * p.weight / sums[pass.SumCurvature])
+	}
+	return err
+}
+
+// matchShares gives each class its share of the weight.
+func (p *Problem) matchShares(ctx context.Context) error {
+	sums, err := p.scoreNull(ctx)
+	if err != nil {
+		return err
+	}
+	labels := p.layout.Labels()
+	logs, variance := make([]float64, len(labels)), 0.0
+	for k, label := range labels {
+		// With scores of zero, every row is taken for the first class.
+		share := sums[pass.SumConfusion+k*len(labels)] / p.weight
+		if share == 0 {
+			return fmt.Errorf("class %q has no rows left to fit: it is too rare for --cv or --holdout", label)
+		}
+		logs[k] = math.Log(share)
+		p.null.loss -= share * logs[k]
+		variance += share * (1 - share) / float64(len(labels))
+	}
+	p.null.slope, p.null.curvature = math.Sqrt(variance), variance
+	if copy(p.null.intercepts, logs); p.outputs == 1 {
+		p.null.intercepts[0] = logs[1] - logs[0]
+	}
+	return nil
+}
+
+// searchIntercept fits the intercept beside an offset, for which there is no formula.
+func (p *Problem) searchIntercept(ctx context.Context) error {
+	result, err := optimize.Minimize(ctx, optimize.Problem{Func: func(x, grad []float64) (float64, error) {
+		job := &pass.Gradient{Linear: pass.Linear{Intercepts: x}, Family: p.family}
+		sums, err := p.data.Sum(ctx, job)
+		if err != nil {
+			return 0, err
+		}
+		value, intercepts, _ := job.Read(sums)
+		grad[0] = intercepts[0] / p.weight
+		return value / p.weight, nil
+	}}, p.null.intercepts, optimize.Options{})
+	if err != nil {
+		return err
+	}
+	p.null.intercepts = result.X
+	return ctx.Err()
+}
+
+// nullPoint is the null model in standard coordinates.
+func (p *Problem) nullPoint() []float64 {
+	t := make([]float64, p.size())
+	for k, intercept := range p.null.intercepts {
+		p.of(k, t)[0] = intercept
+	}
+	return t
+}

@@ -1,0 +1,68 @@
+package solve
+
+import (
+	"fmt"
+
+	"github.com/descent/descent/optimize"
+)
+
+// A stage is one run of a method.
+type stage struct {
+	method optimize.Method
+	frame  *frame
+	// patience, if set, is the number of iterations after which the next stage takes over.
+	patience int
+}
+
+// A route is a way to the optimum. One with no stages solves directly.
+type route struct {
+	stages []stage
+	// reason says why the solver auto chose it.
+	reason string
+}
+
+// cheapHessian is rows × coefficients² up to which a Hessian takes about a millisecond.
+const cheapHessian = 2e7
+
+func (o *objective) route(s *Settings) (route, error) {
+	switch name := s.Named(); name {
+	case Auto:
+		return o.fastestRoute(s), nil
+	case OLS:
+		return route{}, nil
+	default:
+		method, err := optimize.MethodNamed(name, s.Steps)
+		frame := o.standardFrame()
+		if name != "newton" && (s.Steps.Rate > 0 || s.Raw) {
+			frame = o.featureFrame(s.Raw)
+		}
+		r := route{stages: []stage{{method: method, frame: frame}}}
+		if s.Solver == Auto {
+			r.reason = "a rate, schedule or batch size asks for gradient descent"
+		}
+		return r, err
+	}
+}
+
+func (o *objective) fastestRoute(s *Settings) route {
+	newton := stage{method: optimize.Newton{}, frame: o.standardFrame()}
+	size := float64(o.size())
+	switch {
+	case o.quadratic() && o.lasso == nil:
+		return route{reason: "least squares can be solved directly, from one pass over the data"}
+	case o.quadratic():
+		return route{[]stage{newton}, "coordinate descent finds the lasso's exact zeros from one pass over the data"}
+	case !o.canFormHessian():
+		return route{[]stage{{method: optimize.LBFGS{}, frame: o.bestFrame()}}, fmt.Sprintf("%d coefficients are too many for a Hessian to pay", o.size())}
+	case s.FewPasses && size <= maxOptionalMatrix:
+		return route{[]stage{newton}, "it needs the fewest passes over the data"}
+	case float64(o.Rows)*size*size <= cheapHessian:
+		return route{[]stage{newton}, "the Hessian is cheap for data of this size"}
+	case o.lasso != nil && size <= maxOptionalMatrix/4:
+		return route{[]stage{newton}, "coordinate descent on each Newton step finds the lasso's exact zeros in few passes"}
+	}
+	// Once the features are decorrelated, L-BFGS mostly needs one or two dozen cheap passes. It gets about as
+	// long as Newton's method would take, which then finishes the job.
+	quick := stage{method: optimize.LBFGS{}, frame: o.bestFrame(), patience: 40 + o.size()/2}
+	return route{[]stage{quick, newton}, "on decorrelated features it needs few passes, each far cheaper than a Hessian"}
+}
