@@ -147,7 +147,7 @@ func workload(i, cells int) (read func() int) {
 	var text strings.Builder
 	for k := range w.columns * (1 + cells/w.columns) {
 		if k < w.columns {
-			text.WriteString(fmt.Sprint("x", k))
+			fmt.Fprint(&text, "x", k)
 		} else {
 			text.WriteString(w.spell(random))
 		}
