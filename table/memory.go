@@ -159,7 +159,7 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 		f.converter.Shed()
 		v.Codes, v.Dictionary = convert.Resize(v.Codes, rows), (*Dictionary)(f.converter.Dictionary())
 	case Raw:
-		v.Cells = convert.Resize(v.Cells, rows)
+		v.Cells, v.Style = convert.Resize(v.Cells, rows), f.converter.Style
 	}
 	if f.column.Kind == Text {
 		return f.fillFromStrings(f.column.strings[from:to])

@@ -2,9 +2,9 @@ package table
 
 import (
 	"bufio"
+	"bytes"
 	"compress/bzip2"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -86,9 +86,8 @@ func decompressor(head []byte) func(io.Writer, io.Reader) error {
 func decompress(w io.Writer, r io.Reader) error {
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	head, err := buffered.Peek(magicSize)
-	if errors.Is(err, io.EOF) { // A terminal would wait for more if it were read again.
-		_, err = w.Write(head)
-		return err
+	if err == io.EOF { // A terminal would wait for more if it were read again.
+		buffered = bufio.NewReader(bytes.NewReader(head))
 	} else if err != nil {
 		return err
 	}

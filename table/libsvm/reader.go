@@ -20,6 +20,8 @@ type reader struct {
 	fields []table.Field
 	// wantsFeatures is false for a pass over the labels alone, which skips the rest of each line.
 	wantsFeatures bool
+	// missing lists the labels that the user says stand for a missing one.
+	missing []float64
 
 	text      lines
 	block     table.Block
@@ -35,7 +37,7 @@ func (s *source) NewReader(fields []table.Field) table.Reader {
 		return table.FailedReader{Err: err}
 	}
 	return &reader{
-		source: s, fields: slices.Clone(fields),
+		source: s, fields: slices.Clone(fields), missing: s.columns[0].Style.Sentinels(),
 		wantsFeatures: slices.ContainsFunc(fields, func(f table.Field) bool { return f.Kind == table.Sparse }),
 		block:         table.Block{Vectors: make([]table.Vector, len(fields))},
 		converter:     convert.Converter{Spell: convert.SpellFloat64},
@@ -85,10 +87,10 @@ func (r *reader) parseLabel(text []byte, i int) (int, *syntaxError) {
 	word, style := text[i:endOfWord(text, i)], &r.source.columns[0].Style
 	label, ok := number.Parse(word)
 	switch {
-	case ok && !math.IsInf(label, 0) && !style.Listed(word):
+	case ok && !math.IsInf(label, 0) && !slices.Contains(r.missing, label):
 	case bytes.IndexByte(word, ':') >= 0:
 		word, label = nil, math.NaN()
-	case style.Classify(word).Class == cell.Missing:
+	case ok && slices.Contains(r.missing, label), style.Classify(word).Class == cell.Missing:
 		label = math.NaN()
 	default:
 		return i, badWord(text, i, "is not a label: begin each line with one finite number")
@@ -107,7 +109,7 @@ func (r *reader) fillBlock() {
 		case table.Number:
 			v.Numbers, v.Stride = r.labels, 1
 		case table.Raw:
-			v.Cells = r.labelText
+			v.Cells, v.Style = r.labelText, f.Style
 		case table.Text: // By value, so that +1, 1 and 1.0 are one class.
 			r.keys = r.keys[:0]
 			for _, label := range r.labels {

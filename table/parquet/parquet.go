@@ -9,12 +9,10 @@ package parquet
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
 	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/convert"
 )
 
 // Limits, past which a file is refused. Writers aim at pages of about 1 MB.
@@ -42,8 +40,6 @@ type source struct {
 	types  []*valueType
 	groups []rowGroup
 	splits []split
-	// missing lists the numbers that the user says stand for a missing cell.
-	missing []float64
 }
 
 // A rowGroup has a chunk for each column.
@@ -53,7 +49,7 @@ type rowGroup struct {
 }
 
 func open(input table.Input, o table.Options) (table.Source, error) {
-	s := &source{input: input, missing: convert.MissingNumbers(o.NA)}
+	s := &source{input: input}
 	if err := s.load(); err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
@@ -110,10 +106,8 @@ func (s *source) Place(split, row int) string {
 	return fmt.Sprintf("%s row %d", s.input.Name, at.group.firstRow+at.from+int64(row)+1)
 }
 
-var errDamaged = errors.New("the Parquet file is damaged")
-
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w (%s): copy or write it again", errDamaged, fmt.Sprintf(format, args...))
+	return fmt.Errorf("the Parquet file is damaged (%s): copy or write it again", fmt.Sprintf(format, args...))
 }
 
 var errShortPage = damaged("a page has fewer values than it declares")

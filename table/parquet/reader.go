@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -28,7 +27,8 @@ type field struct {
 	typ       *valueType
 	kind      table.Kind
 	converter convert.Converter
-	missing   []float64
+	// missing lists the numbers that the user says stand for a missing cell.
+	missing []float64
 
 	numbers []float64
 	// text holds the block's Raw cells, which must outlive their pages.
@@ -52,10 +52,10 @@ func (s *source) NewReader(fields []table.Field) table.Reader {
 		}
 		r.fields[i] = field{
 			cursor: newCursor(s.input, f.Column, t, &r.work), typ: t, kind: f.Kind,
-			converter: convert.Converter{Spell: t.spell, Style: f.Style}, missing: slices.Clone(s.missing),
+			converter: convert.Converter{Spell: t.spell, Style: f.Style}, missing: f.Style.Sentinels(),
 		}
 		if t.physical == format.Float {
-			for j, x := range s.missing {
+			for j, x := range r.fields[i].missing {
 				r.fields[i].missing[j] = float64(float32(x))
 			}
 		}
@@ -131,7 +131,7 @@ func (f *field) prepare(v *table.Vector, rows int) {
 		}
 		v.Codes, v.Dictionary = convert.Resize(v.Codes, rows), (*table.Dictionary)(f.converter.Dictionary())
 	default:
-		v.Cells, f.text = convert.Resize(v.Cells, rows), f.text[:0]
+		v.Cells, v.Style, f.text = convert.Resize(v.Cells, rows), f.converter.Style, f.text[:0]
 	}
 }
 

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -13,7 +14,7 @@ import (
 // and row groups have a chunk for each of its leaves. It returns each column's first leaf, and their number.
 func (s *source) describe(schema []format.SchemaElement) (firstLeaves []int, leaves int, err error) {
 	if len(schema) == 0 || schema[0].NumChildren.V <= 0 {
-		return nil, 0, damaged("it has no columns")
+		return nil, 0, errors.New("it has no columns")
 	}
 	next := 1
 	for range schema[0].NumChildren.V {

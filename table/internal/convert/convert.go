@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/descent/descent/internal/cell"
-	"github.com/descent/descent/internal/number"
 )
 
 // Missing is the code of a missing cell.
@@ -34,6 +30,8 @@ type Converter struct {
 	byKey      map[uint64]int32
 	recent     *[256]recentKey
 	text       []byte
+	// size is roughly the bytes that the dictionary and its maps take.
+	size int
 }
 
 // A recentKey saves a map lookup, whose branches cannot be predicted when labels alternate at random.
@@ -55,11 +53,11 @@ func (c *Converter) Dictionary() *Dictionary {
 // Shed starts a new dictionary if the present one is large, so that a column of IDs takes bounded memory.
 // It reports whether it did, which makes earlier codes void.
 func (c *Converter) Shed() bool {
-	const maxEntries = 1 << 18
-	if len(c.byText) < maxEntries {
+	const maxSize = 16 << 20
+	if c.size < maxSize {
 		return false
 	}
-	c.dictionary = nil
+	c.dictionary, c.size = nil, 0
 	c.Dictionary()
 	return true
 }
@@ -72,12 +70,14 @@ func (c *Converter) Code(text []byte) (int32, error) {
 	if !utf8.Valid(text) {
 		return Missing, fmt.Errorf("%.40q is not UTF-8 text: leave the column out with --drop", text)
 	}
-	return c.learn(string(text)), nil
+	return c.learn(text), nil
 }
 
-func (c *Converter) learn(text string) int32 {
+func (c *Converter) learn(text []byte) int32 {
 	dictionary := c.Dictionary()
-	level := norm.NFC.String(strings.TrimSpace(text))
+	const overhead = 128 // of the maps and the dictionary
+	c.size += 2*len(text) + overhead
+	level := cell.Tidy(cell.Trim(text))
 	code, known := c.byText[level]
 	switch {
 	case known:
@@ -87,7 +87,7 @@ func (c *Converter) learn(text string) int32 {
 		code = int32(len(dictionary.Levels))
 		dictionary.Levels = append(dictionary.Levels, level)
 	}
-	c.byText[level], c.byText[text] = code, code
+	c.byText[level], c.byText[string(text)] = code, code
 	return code
 }
 
@@ -107,7 +107,7 @@ func (c *Converter) keyCode(key uint64) int32 {
 	code, ok := c.byKey[key]
 	if !ok {
 		c.text = c.Spell(c.text[:0], key)
-		code = c.learn(string(c.text))
+		code = c.learn(c.text)
 		c.byKey[key] = code
 	}
 	return code
@@ -130,16 +130,6 @@ func (c *Converter) Number(text []byte) (float64, error) {
 		return 0, fmt.Errorf("%.40q is not a number: name it with --na if it means missing, or use --categorical", text)
 	}
 	return x, nil
-}
-
-// MissingNumbers returns the numbers among the spellings of a missing cell, such as -999.
-func MissingNumbers(spellings []string) (numbers []float64) {
-	for _, s := range spellings {
-		if x, ok := number.Parse(cell.Trim([]byte(s))); ok {
-			numbers = append(numbers, x)
-		}
-	}
-	return numbers
 }
 
 // AppendFloat appends the shortest text that gives back x at the given bit size, and nothing for NaN.
