@@ -77,7 +77,7 @@ func (p *pairs) scanUsual(text []byte, i int) int {
 	n, room := len(p.index), min(cap(p.index), cap(p.colon), cap(p.end))
 	index, colons, ends := p.index[:room], p.colon[:room], p.end[:room]
 	for ; n < room && isBlank(text[i]); n++ {
-		window := (*[16]byte)(text[i+1:])
+		window := (*[16]byte)(text[i+1 : i+17 : i+17])
 		front, back := binary.LittleEndian.Uint64(window[:]), binary.LittleEndian.Uint64(window[8:])
 		length := bytesBeforeBreak(front)
 		length += length / 8 * bytesBeforeBreak(back)

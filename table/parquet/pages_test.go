@@ -215,3 +215,16 @@ func BenchmarkStoredDoubles(b *testing.B) {
 	data := handmade{len(cells), format.RLE, format.Snappy, len(page), literals(page, 1<<16)}.bytes(b)
 	tabletest.Benchmark(b, mustOpen(b, data), len(data))
 }
+
+func TestDamagedLiteralTags(t *testing.T) {
+	page, cells := noise(0, 9000)
+	const first, second = 3, 3 + 3 + 1<<16 // Where the tags are, after the length.
+	for _, at := range []int{0, 1, 2, first, first + 1, first + 2, second, second + 1, second + 2} {
+		for bit := range 8 {
+			data := literals(page, 1<<16)
+			data[at] ^= 1 << bit
+			_, err := tabletest.Read(mustOpen(t, handmade{len(cells), format.RLE, format.Snappy, len(page), data}.bytes(t)), 0, table.Number)
+			tabletest.ExpectError(t, err, "damaged")
+		}
+	}
+}

@@ -81,7 +81,7 @@ func (d *decoder) start(encoding format.Encoding, limit int) error {
 }
 
 func usesDictionary(e format.Encoding) bool {
-	return e == format.RLEDictionary || e == format.PlainDictionary
+	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // Files still have it.
 }
 
 func unsupported(e format.Encoding) error {

@@ -1,11 +1,12 @@
 """Write the synthetic fixtures beside this file. Needs pyarrow."""
+# mypy: disable-error-code="import-untyped, import-not-found"
 
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from pathlib import Path
 
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.parquet as pq  # type: ignore[import-untyped]
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 MOMENTS = [
     datetime(2021, 3, 4, 6, 0, 0, tzinfo=timezone.utc),
@@ -30,7 +31,9 @@ TABLE = pa.table(
         "time": [time(6), None, time(18)],
         "millis": pa.array(MOMENTS, pa.timestamp("ms", "UTC")),
         "nanos": pa.array(MOMENTS, pa.timestamp("ns", "UTC")),
-        "decimal": pa.array([Decimal("12.3"), None, Decimal("-0.05")], pa.decimal128(5, 2)),
+        "decimal": pa.array(
+            [Decimal("12.3"), None, Decimal("-0.05")], pa.decimal128(5, 2)
+        ),
         "wide": pa.array([WIDE, None, Decimal(1)], pa.decimal256(60, 9)),
         "text": [" cafe\u0301 ", None, "caf\u00e9"],
         "digits": ["1e3", "NA", "many"],
