@@ -16,7 +16,7 @@ type Adam struct {
 	// Beta1 is the decay of the mean gradient. Zero means 0.9, but on the full gradient with no Rate it has the
 	// decay follow the curvature.
 	Beta1 float64
-	// Beta2 is the decay of the mean square. Zero means 0.999.
+	// Beta2 is the decay of the mean square. Zero means 0.999, which on batches with no Rate grows towards 1.
 	Beta2 float64
 }
 
@@ -29,7 +29,10 @@ func (m Adam) plan(o *objective) (plan, error) {
 	squares := &meanSquares{decay: cmp.Or(m.Beta2, 0.999), sums: make([]float64, o.n)}
 	return Steps{m.Rate, m.Schedule, m.BatchSize, m.NoShuffle}.plan(o,
 		func() rule {
-			return &adamRule{velocity: newVelocity(o, cmp.Or(m.Beta1, defaultDecay)), squares: squares, textbook: m.Rate > 0}
+			return &adamRule{
+				velocity: newVelocity(o, cmp.Or(m.Beta1, defaultDecay)), squares: squares,
+				textbook: m.Rate > 0, lengthens: m.Rate == 0 && m.Beta2 == 0,
+			}
 		},
 		func() stepper {
 			squares.gains = make([]float64, o.n)
@@ -94,9 +97,16 @@ type adamRule struct {
 	squares  *meanSquares
 	weight   float64 // of all the terms in the mean gradient
 	textbook bool
+	// lengthens has the mean square span a share of all updates. Over a fixed span it shrinks each large gradient
+	// just as that is applied, which moves the point that the steps settle on, whatever the rate.
+	lengthens bool
+	updates   float64
 }
 
 func (r *adamRule) update(x, grad []float64, rate float64) {
+	if r.updates++; r.lengthens {
+		r.squares.decay = max(r.squares.decay, 1-4/r.updates)
+	}
 	floor := relativeFloor * r.squares.add(grad)
 	if r.textbook || floor == 0 {
 		floor = 1e-8

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -84,7 +85,7 @@ func (b *batches) epoch(r rule, x, mean []float64, rate float64) error {
 		}
 		r.update(x, b.grad, rate)
 		if mean != nil {
-			axpy(mean, 1/float64(count), x)
+			kernel.Axpy(mean, 1/float64(count), x)
 		}
 	}
 	return nil

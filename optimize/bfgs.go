@@ -1,6 +1,11 @@
 package optimize
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/descent/descent/internal/kernel"
+	"gonum.org/v1/gonum/floats"
+)
 
 // BFGS is the quasi-Newton method that keeps an estimate of the whole inverse Hessian, n by n.
 type BFGS struct{}
@@ -32,7 +37,7 @@ func (h *inverseHessian) aim(at *point, d []float64) (float64, error) {
 		return 0, nil
 	}
 	for i := range d {
-		d[i] = -dot(h.row(i), at.steepest)
+		d[i] = -kernel.Dot(h.row(i), at.steepest)
 	}
 	return 1, nil
 }
@@ -50,12 +55,17 @@ func (h *inverseHessian) learn(from, to *point) {
 		h.known = true
 	}
 	for i := range h.hy {
-		h.hy[i] = dot(h.row(i), h.y) / c.sy
+		h.hy[i] = kernel.Dot(h.row(i), h.y) / c.sy
 	}
-	stretch := (1 + dot(h.y, h.hy)) / c.sy
+	// The update is slow to enlarge an estimate that is too small, so scale it up first (Al-Baali).
+	if ratio := kernel.Dot(h.y, h.hy); ratio > 0 && ratio < 1 {
+		floats.Scale(1/ratio, h.rows)
+		floats.Scale(1/ratio, h.hy)
+	}
+	stretch := (1 + kernel.Dot(h.y, h.hy)) / c.sy
 	for i, s := range h.s {
-		axpy(h.row(i), stretch*s-h.hy[i], h.s)
-		axpy(h.row(i), -s, h.hy)
+		kernel.Axpy(h.row(i), stretch*s-h.hy[i], h.s)
+		kernel.Axpy(h.row(i), -s, h.hy)
 	}
 }
 

@@ -1,6 +1,12 @@
 package optimize
 
-// CG is the nonlinear conjugate gradient method, with the Hestenes-Stiefel formula kept within that of Dai and Yuan.
+import (
+	"math"
+
+	"github.com/descent/descent/internal/kernel"
+)
+
+// CG is the nonlinear conjugate gradient method, with Hestenes and Stiefel's formula and Powell's restarts.
 type CG struct{}
 
 func (CG) String() string { return "cg" }
@@ -24,12 +30,16 @@ func (c *conjugate) aim(at *point, d []float64) (float64, error) {
 	if !c.last.curved() {
 		return 0, nil
 	}
-	beta := max(0, min(dot(at.steepest, c.y), at.norm*at.norm)) / c.last.sy
+	gy, gg := kernel.Dot(at.steepest, c.y), at.norm*at.norm
+	beta := gy / c.last.sy
+	if math.Abs(gg-gy) > 0.2*gg { // successive gradients are far from orthogonal
+		beta = 0
+	}
 	for i, g := range at.steepest {
 		d[i] = beta*c.s[i] - g
 	}
 	// The step to the minimum, if the curvature is as it was along the last direction.
-	return -dot(at.steepest, d) / dot(d, d) * (c.last.ss / c.last.sy), nil
+	return -kernel.Dot(at.steepest, d) / kernel.Dot(d, d) * (c.last.ss / c.last.sy), nil
 }
 
 func (c *conjugate) learn(from, to *point) { c.last = c.o.secant(from, to, c.s, c.y) }

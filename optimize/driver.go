@@ -79,7 +79,7 @@ func newRun(ctx context.Context, p Problem, start []float64, options Options, si
 	}
 	o.seed, o.maxIter = options.Seed, options.MaxIter
 	if options.Method == nil {
-		options.Method = defaultMethod(p, o.n)
+		options.Method = defaultMethod(o)
 	}
 	r := &run{objective: o, options: options, start: start, at: o.newPoint(), next: o.newPoint()}
 	if r.plan, err = options.Method.plan(o); err != nil {
@@ -102,7 +102,7 @@ func (r *run) iterate() (ending, error) {
 		switch {
 		case e.stop == Gradient || e.stop == Rounding || e.stop == Stalled:
 			var escaped bool
-			if escaped, err = r.escape(); err != nil || !escaped {
+			if escaped, err = r.reconsider(&e); err != nil || !escaped {
 				return e, err
 			}
 			if r.exhausted() {
@@ -120,6 +120,20 @@ func (r *run) iterate() (ending, error) {
 		}
 	}
 	return e, err
+}
+
+// reconsider checks an ending for a kink or a saddle, and reports whether it has left a lower point in r.next.
+func (r *run) reconsider(e *ending) (bool, error) {
+	if e.stop == Stalled {
+		minimum, moved, err := r.crossKink()
+		if moved || err != nil {
+			return moved, err
+		}
+		if minimum {
+			*e = end(Rounding, "the optimum is at a kink: the slopes within a relative distance of %g cancel", kinkRadius)
+		}
+	}
+	return r.escape()
 }
 
 func (r *run) exhausted() bool { return r.options.MaxIter > 0 && r.iteration >= r.options.MaxIter }

@@ -3,6 +3,7 @@ package optimize
 import (
 	"math"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack"
@@ -11,7 +12,6 @@ import (
 
 // A hessian is the caller's Hessian on the free variables, scaled to a unit diagonal so that their units do not matter.
 type hessian struct {
-	memoryless
 	o            *objective
 	full, factor []float64
 	free         []int
@@ -109,7 +109,7 @@ func (h *hessian) solveMirrored(v []float64) bool {
 		weights[k] = blas64.Dot(h.eigenvector(k), vector) / max(math.Abs(h.values[k]), 1e-10)
 	}
 	for k := range v {
-		v[k] = dot(h.factor[k*m:(k+1)*m], weights)
+		v[k] = kernel.Dot(h.factor[k*m:(k+1)*m], weights)
 	}
 	return true
 }

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/floats"
 )
 
 // LBFGS is the limited-memory BFGS method, for up to millions of variables. With bounds or an L1 term it works on
 // the variables that are free to move, one orthant at a time.
 type LBFGS struct {
-	// Memory is the number of steps remembered, each in two vectors. Zero means 10.
+	// Memory is the number of steps remembered, each in two vectors. Zero means 10, or 6 above 10,000
+	// variables, where the vectors outgrow the cache. When evaluations are dear, more saves time.
 	Memory int
 }
 
@@ -23,7 +25,11 @@ func (m LBFGS) plan(o *objective) (plan, error) {
 	if m.Memory < 0 || m.Memory > shortLimit {
 		return plan{}, fmt.Errorf("the memory of lbfgs is %d: give a number of steps from 1 to %d", m.Memory, shortLimit)
 	}
-	h := &history{o: o, pairs: make([]pair, cmp.Or(m.Memory, 10))}
+	memory := 10
+	if o.n > 10_000 {
+		memory = 6
+	}
+	h := &history{o: o, pairs: make([]pair, cmp.Or(m.Memory, memory))}
 	slab := make([]float64, 2*o.n*len(h.pairs))
 	for i := range h.pairs {
 		h.pairs[i].s, h.pairs[i].y, slab = slab[:o.n], slab[o.n:2*o.n], slab[2*o.n:]
@@ -52,22 +58,22 @@ func (h *history) aim(at *point, d []float64) (float64, error) {
 	}
 	pairs, oldest := h.pairs[:h.count], h.count-1
 	floats.ScaleTo(d, -1, at.steepest)
-	product := dot(d, pairs[0].s)
+	product := kernel.Dot(d, pairs[0].s)
 	for i := range pairs {
 		p, next := &pairs[i], pairs[oldest].y
 		if i < oldest {
 			next = pairs[i+1].s
 		}
 		p.alpha = product / p.sy
-		product = axpyDot(d, -p.alpha, p.y, next)
+		product = kernel.AxpyDot(d, -p.alpha, p.y, next)
 	}
 	floats.Scale(h.scale, d)
 	product *= h.scale
 	for i := oldest; i > 0; i-- {
 		p := &pairs[i]
-		product = axpyDot(d, p.alpha-product/p.sy, p.s, pairs[i-1].y)
+		product = kernel.AxpyDot(d, p.alpha-product/p.sy, p.s, pairs[i-1].y)
 	}
-	axpy(d, pairs[0].alpha-product/pairs[0].sy, pairs[0].s)
+	kernel.Axpy(d, pairs[0].alpha-product/pairs[0].sy, pairs[0].s)
 	return 1, nil
 }
 

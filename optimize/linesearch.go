@@ -3,6 +3,8 @@ package optimize
 import (
 	"math"
 	"slices"
+
+	"github.com/descent/descent/internal/kernel"
 )
 
 const (
@@ -10,6 +12,8 @@ const (
 	sufficientDecrease = 1e-4
 	// maxTrials is enough for a search to cross the whole range of float64.
 	maxTrials = 60
+	// maxSettled is the number of failed searches after which a method is stuck.
+	maxSettled = 8
 )
 
 // A sample is the function at step t of a line search, with its value given as the rise from t = 0.
@@ -18,8 +22,9 @@ type sample struct{ t, rise, slope float64 }
 // search looks along d, from step t, for a point that meets the strong Wolfe conditions: a sufficient decrease,
 // and a slope of at most flatness times the first. Where a corner bends the path, the decrease alone will do.
 // It leaves the point in to and returns its step.
-func (o *objective) search(from, to *point, d []float64, t, flatness float64) (float64, error) {
-	first := sample{slope: dot(from.steepest, d)}
+func (l *searcher) search(from, to *point, t float64) (float64, error) {
+	o, d, flatness := l.o, l.d, l.flatness
+	first := sample{slope: kernel.Dot(from.steepest, d)}
 	if !(first.slope < 0) || !finite(first.slope) || !(t > 0) {
 		return 0, errStuck
 	}
@@ -54,16 +59,18 @@ func (o *objective) search(from, to *point, d []float64, t, flatness float64) (f
 			break
 		}
 	}
-	return o.settle(from, to, d, b.low.t)
+	return l.settle(from, to, b.low.t)
 }
 
-// settle falls back on the lowest point of a search that found no flat one.
-func (o *objective) settle(from, to *point, d []float64, t float64) (float64, error) {
-	if t == 0 {
+// settle falls back on the lowest point of a search that found no flat one. Such searches are dear, and a
+// series of them is a crawl along a kink or an edge.
+func (l *searcher) settle(from, to *point, t float64) (float64, error) {
+	if t == 0 || l.settled >= maxSettled {
 		return 0, errStuck
 	}
-	o.move(to.x, from.x, t, d)
-	if err := o.evaluate(to); err != nil {
+	l.settled++
+	l.o.move(to.x, from.x, t, l.d)
+	if err := l.o.evaluate(to); err != nil {
 		return 0, err
 	}
 	if !(to.value < from.value) {
@@ -145,47 +152,4 @@ func interpolate(low, high sample) float64 {
 		return 0.5
 	}
 	return min(max(share, 1e-4), 0.99)
-}
-
-// A guide proposes search directions from what it has learnt of the curvature.
-type guide interface {
-	// aim writes a direction into d and returns the step to try first, or 0 if it has nothing to go on.
-	aim(at *point, d []float64) (float64, error)
-	// learn takes in a step that was made.
-	learn(from, to *point)
-	// forget drops what was learnt, after a direction that led nowhere.
-	forget()
-}
-
-// A searcher steps by line searches along a guide's directions, and straight downhill when those fail.
-type searcher struct {
-	o        *objective
-	guide    guide
-	flatness float64
-	d        []float64
-}
-
-func newSearcher(o *objective, g guide, flatness float64) *searcher {
-	return &searcher{o, g, flatness, make([]float64, o.n)}
-}
-
-func (s *searcher) step(from, to *point) (float64, error) {
-	t, err := s.guide.aim(from, s.d)
-	if err != nil {
-		return 0, err
-	}
-	s.o.confine(from, s.d)
-	if t, err = s.o.search(from, to, s.d, t, s.flatness); err == errStuck {
-		s.guide.forget()
-		rate := firstRate(from)
-		for i, g := range from.steepest {
-			s.d[i] = -rate * g
-		}
-		t, err = s.o.search(from, to, s.d, 1, s.flatness)
-		t *= rate
-	}
-	if err == nil {
-		s.guide.learn(from, to)
-	}
-	return t, err
 }

@@ -41,11 +41,11 @@ const (
 	longLimit  = 100_000 // for first-order methods, whose iterations grow with the condition number
 )
 
-func defaultMethod(p Problem, n int) Method {
+func defaultMethod(o *objective) Method {
 	switch {
-	case p.NewtonStep != nil || p.Hessian != nil:
+	case o.hasNewtonStep() || o.hasHessian():
 		return Newton{}
-	case n <= 100:
+	case o.n <= 100:
 		return BFGS{}
 	}
 	return LBFGS{}

@@ -1,6 +1,10 @@
 package optimize
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/descent/descent/internal/kernel"
+)
 
 // Nesterov is accelerated gradient descent: momentum that takes the gradient at a point ahead. Those points are
 // its iterates. The fields are those of [Momentum], but on the full gradient with no Rate or Decay, the decay
@@ -57,7 +61,7 @@ func (a *accelerated) step(from, to *point) (float64, error) {
 	a.ceiling.moved(a.o.rise(from, to))
 	rate, c := a.rate, a.o.secant(from, to, a.s, a.y)
 	a.rate = stableRate(rate, c)
-	if dot(to.steepest, a.last) > 0 {
+	if kernel.Dot(to.steepest, a.last) > 0 {
 		a.restart()
 	}
 	return rate, nil

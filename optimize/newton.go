@@ -17,9 +17,9 @@ func (Newton) String() string { return "newton" }
 func (Newton) plan(o *objective) (plan, error) {
 	p := plan{limit: shortLimit}
 	switch {
-	case o.problem.NewtonStep != nil && !o.bounded():
+	case o.hasNewtonStep():
 		p.stepper = &callersNewton{o, make([]float64, o.n)}
-	case o.problem.Hessian != nil && o.n <= maxDense:
+	case o.hasHessian():
 		p.stepper = newSearcher(o, denseNewton{newHessian(o)}, looseSearch)
 	default:
 		p.stepper = newSearcher(o, newTruncatedNewton(o), looseSearch)
@@ -27,11 +27,8 @@ func (Newton) plan(o *objective) (plan, error) {
 	return p, nil
 }
 
-// memoryless completes a guide that takes all it needs from the current point.
-type memoryless struct{}
-
-func (memoryless) learn(_, _ *point) {}
-func (memoryless) forget()           {}
+func (o *objective) hasNewtonStep() bool { return o.problem.NewtonStep != nil && !o.bounded() }
+func (o *objective) hasHessian() bool    { return o.problem.Hessian != nil && o.n <= maxDense }
 
 // callersNewton backtracks along the steps that Problem.NewtonStep gives.
 type callersNewton struct {
@@ -74,6 +71,9 @@ func backOff(rise, predicted float64) float64 {
 
 // denseNewton solves with the Hessian of the variables that are free to move.
 type denseNewton struct{ *hessian }
+
+func (denseNewton) learn(_, _ *point) {}
+func (denseNewton) forget()           {}
 
 func (n denseNewton) aim(at *point, d []float64) (float64, error) {
 	if ok, err := n.load(at, n.o.held); err != nil || !ok {

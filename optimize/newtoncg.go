@@ -1,18 +1,20 @@
 package optimize
 
 import (
+	"cmp"
 	"math"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/floats"
 )
 
 // truncatedNewton solves for Newton's step by conjugate gradients, more exactly as the gradient shrinks.
 type truncatedNewton struct {
-	memoryless
 	o                    *objective
 	residual, v, product []float64
-	probe                *point // for differences of gradients
-	largest              float64
+	probe                *point  // for differences of gradients
+	largest              float64 // of the gradient norms
+	reach                float64 // the scale of the variables, once a step has shown it
 }
 
 func newTruncatedNewton(o *objective) *truncatedNewton {
@@ -36,21 +38,25 @@ func (n *truncatedNewton) aim(at *point, d []float64) (float64, error) {
 		if err := n.multiply(at); err != nil {
 			return 0, err
 		}
-		curvature := dot(n.v, n.product)
+		curvature := kernel.Dot(n.v, n.product)
 		if curvature < 0 {
-			axpy(d, -squares/curvature, n.v) // downhill, by the size of the curvature
+			kernel.Axpy(d, -squares/curvature, n.v) // downhill, by the size of the curvature
 		}
 		if !(curvature > 0) || !finite(curvature) {
 			break
 		}
-		axpy(d, squares/curvature, n.v)
+		kernel.Axpy(d, squares/curvature, n.v)
 		before := squares
-		squares = axpyDot(n.residual, -squares/curvature, n.product, n.residual)
+		squares = kernel.AxpyDot(n.residual, -squares/curvature, n.product, n.residual)
 		floats.AddScaledTo(n.v, n.residual, squares/before, n.v)
 	}
 	floats.Scale(at.norm, d)
 	return 1, nil
 }
+
+func (n *truncatedNewton) learn(from, to *point) { n.reach = max(norm(from.x), norm(to.x)) }
+
+func (n *truncatedNewton) forget() {}
 
 // multiply writes the Hessian of the free variables, times v, into product.
 func (n *truncatedNewton) multiply(at *point) (err error) {
@@ -76,7 +82,7 @@ func (n *truncatedNewton) difference(at *point) error {
 	if n.o.problem.Func == nil {
 		length = differenceStep // the gradients are themselves differences
 	}
-	h := length * magnitude(norm(at.x)) / norm(n.v)
+	h := length * cmp.Or(n.reach, magnitude(norm(at.x))) / norm(n.v)
 	floats.AddScaledTo(n.probe.x, at.x, h, n.v)
 	n.o.project(n.probe.x)
 	if err := n.o.evaluate(n.probe); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -156,15 +157,21 @@ const (
 // is Hager and Zhang's approximate Wolfe condition, and lets every method work far below the noise in values.
 func (o *objective) rise(a, b *point) float64 {
 	difference := b.value - a.value
-	size := math.Abs(difference)
-	if size > cancellationNoise*max(math.Abs(o.startValue), math.Abs(a.value)) {
+	size, scale := math.Abs(difference), max(math.Abs(o.startValue), math.Abs(a.value))
+	if size > cancellationNoise*scale {
 		return difference
 	}
-	var integral, step, reach float64
+	var integral, doubt, step, reach float64
 	for i, x := range a.x {
+		s := b.x[i] - x
 		integral += o.linearChange(i, x, b.x[i], (a.grad[i]+b.grad[i])/2)
-		step += (b.x[i] - x) * (b.x[i] - x)
+		doubt += s * (b.grad[i] - a.grad[i]) / 2
+		step += s * s
 		reach += x * x
+	}
+	// Across a kink the integral can be off by as much as doubt, and it is then the values that are right.
+	if doubt > valueNoise*scale && math.Abs(difference-integral) <= doubt {
+		return difference
 	}
 	if size <= valueNoise*math.Abs(a.value) || step <= shortStep*shortStep*max(reach, 1) {
 		return integral
@@ -190,16 +197,22 @@ func (c secant) curved() bool { return c.sy > 0 && c.yy > 0 && finite(c.sy/c.yy)
 // secant writes s and y for the step from a to b. Variables that stayed in a corner are left out, so that the
 // curvature is that of the function of the others.
 func (o *objective) secant(a, b *point, s, y []float64) secant {
-	floats.SubTo(s, b.x, a.x)
-	floats.SubTo(y, b.grad, a.grad)
-	if o.cornered() {
-		for i, moved := range s {
-			if moved == 0 && o.atCorner(i, b.x[i]) {
-				y[i] = 0
+	const block = 512 // the inner products then read from the first-level cache
+	var c secant
+	for lo := 0; lo < o.n; lo += block {
+		hi := min(lo+block, o.n)
+		s := floats.SubTo(s[lo:hi], b.x[lo:hi], a.x[lo:hi])
+		y := floats.SubTo(y[lo:hi], b.grad[lo:hi], a.grad[lo:hi])
+		if o.cornered() {
+			for i, moved := range s {
+				if moved == 0 && o.atCorner(lo+i, b.x[lo+i]) {
+					y[i] = 0
+				}
 			}
 		}
+		c = secant{c.ss + kernel.Dot(s, s), c.sy + kernel.Dot(s, y), c.yy + kernel.Dot(y, y)}
 	}
-	return secant{dot(s, s), dot(s, y), dot(y, y)}
+	return c
 }
 
 // firstRate makes a gradient step of about unit length, for want of any knowledge of curvature.

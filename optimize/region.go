@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/descent/descent/internal/kernel"
+	"gonum.org/v1/gonum/floats"
 )
 
 // A region holds the bounds and the L1 term. Both are corners in an otherwise smooth function, one variable at a
@@ -88,7 +91,7 @@ func (r *region) prox(i int, x, rate float64) float64 {
 // descend takes a proximal gradient step from x, in place.
 func (r *region) descend(x, grad []float64, rate float64) {
 	if !r.cornered() {
-		axpy(x, -rate, grad)
+		kernel.Axpy(x, -rate, grad)
 		return
 	}
 	for i, g := range grad {
@@ -147,8 +150,7 @@ func (r *region) confine(p *point, d []float64) {
 // move writes x + t·d into to, with each variable stopped at its first corner, and reports whether any was.
 func (r *region) move(to, x []float64, t float64, d []float64) (bent bool) {
 	if !r.cornered() {
-		copy(to, x)
-		axpy(to, t, d)
+		floats.AddScaledTo(to, x, t, d)
 		return false
 	}
 	for i, v := range x {
@@ -162,7 +164,7 @@ func (r *region) move(to, x []float64, t float64, d []float64) (bent bool) {
 // slope is the derivative at p along the path of move. Variables that have reached a corner move no more.
 func (r *region) slope(p *point, d []float64) float64 {
 	if !r.cornered() {
-		return dot(p.grad, d)
+		return kernel.Dot(p.grad, d)
 	}
 	sum := 0.0
 	for i, x := range p.x {

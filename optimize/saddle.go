@@ -3,6 +3,7 @@ package optimize
 import (
 	"math"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/blas/blas64"
 )
 
@@ -10,8 +11,8 @@ import (
 const maxSaddleCheck = 1000
 
 // escape looks for a lower point beside one where the gradient has vanished, and leaves it in r.next. It tries
-// each direction in which the Hessian does not curve upwards, and their blend. If there is none it tries the
-// flattest, for a run that has crept up to an inflection such as that of x³.
+// each direction in which the Hessian does not curve upwards, and their mix. The others get a glance, for a run
+// that has crept up to an inflection such as that of x³.
 func (r *run) escape() (bool, error) {
 	if r.problem.Hessian == nil || r.options.Measure != nil || r.n > maxSaddleCheck {
 		return false, nil
@@ -21,20 +22,25 @@ func (r *run) escape() (bool, error) {
 		return false, err
 	}
 	m := len(h.free)
-	d, blend := make([]float64, r.n), make([]float64, r.n)
+	d, mix := make([]float64, r.n), make([]float64, r.n)
 	const flat = 1e-8
 	if h.values[0] > -flat && r.textbook() {
 		return false, nil
 	}
-	for k := 0; k < m && (k == 0 || h.values[k] <= flat); k++ {
+	for k, curvature := range h.values[:m] {
 		blas64.Copy(h.eigenvector(k), blas64.Vector{N: m, Inc: 1, Data: h.rhs})
 		h.expand(d, h.rhs)
-		if found, err := r.lookAlong(d, h.values[k] <= flat); found || err != nil || h.values[k] > flat {
+		if found, err := r.lookAlong(d, curvature <= flat); found || err != nil {
 			return found, err
 		}
-		axpy(blend, 1/math.Sqrt(float64(k+1)), d)
+		if curvature <= flat {
+			kernel.Axpy(mix, 1/math.Sqrt(float64(k+1)), d)
+		}
 	}
-	return r.lookAlong(blend, true)
+	if h.values[0] > flat {
+		return false, nil
+	}
+	return r.lookAlong(mix, true)
 }
 
 // pressed reports whether variable i is held in a corner by a slope, and not merely resting there.

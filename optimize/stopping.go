@@ -123,7 +123,7 @@ type progress struct {
 const maxStrikes = 5
 
 func (p *progress) idle(at *point, iteration int, startValue float64) bool {
-	if at.value < p.value-valueNoise*max(math.Abs(startValue), math.Abs(at.value)) {
+	if at.value < p.value-cancellationNoise*max(math.Abs(startValue), math.Abs(at.value)) {
 		*p = progress{value: at.value, norm: at.norm, since: iteration}
 	} else if at.norm < p.norm/2 {
 		p.norm, p.since, p.strikes = at.norm, iteration, 0

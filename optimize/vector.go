@@ -3,6 +3,7 @@ package optimize
 import (
 	"math"
 
+	"github.com/descent/descent/internal/kernel"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -10,15 +11,9 @@ const epsilon = 0x1p-52
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-func dot(a, b []float64) float64 { return floats.Dot(a, b) }
-
-func axpy(y []float64, a float64, x []float64) { floats.AddScaled(y, a, x) }
-
-func axpyDot(y []float64, a float64, x, z []float64) float64 { axpy(y, a, x); return dot(y, z) }
-
 // norm is the Euclidean norm. It pays for scaling only where the squares leave the range of float64.
 func norm(v []float64) float64 {
-	if squares := dot(v, v); squares > 1e-290 && squares < 1e290 {
+	if squares := kernel.Dot(v, v); squares > 1e-290 && squares < 1e290 {
 		return math.Sqrt(squares)
 	}
 	return floats.Norm(v, 2)
