@@ -4273,39 +4273,35 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func gatherRowsAVX2(dst Matrix, x Matrix, rows []int32, center []float64, scale []float64, norms []float64, leadRows int)
+// func gatherRowsAVX2(dst Matrix, rows [][]float64, center []float64, scale []float64, norms []float64, leadRows int)
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·gatherRowsAVX2(SB), NOSPLIT, $0-200
+TEXT ·gatherRowsAVX2(SB), NOSPLIT, $0-152
 	MOVQ dst_Data_base+0(FP), AX
 	MOVQ dst_Stride+40(FP), CX
 	SHLQ $0x03, CX
-	MOVQ x_Cols+80(FP), DX
+	MOVQ center_len+80(FP), DX
 	MOVQ DX, BX
 	ANDQ $0x03, BX
 	NEGQ BX
 	LEAQ constants<>+32(SB), SI
 	LEAQ (SI)(BX*8), BX
-	MOVQ center_base+120(FP), SI
-	MOVQ scale_base+144(FP), DI
+	MOVQ center_base+72(FP), SI
+	MOVQ scale_base+96(FP), DI
 	MOVQ $+0, R8
-	CMPQ R8, rows_len+104(FP)
+	CMPQ R8, rows_len+56(FP)
 	JGE  skip1
 
 loop2:
-	MOVQ    leadRows+192(FP), R9
+	MOVQ    leadRows+144(FP), R9
 	ADDQ    R8, R9
-	CMPQ    R9, rows_cap+112(FP)
+	CMPQ    R9, rows_len+56(FP)
 	CMOVQGE R8, R9
-	MOVQ    rows_base+96(FP), R10
-	MOVLQSX (R10)(R9*4), R10
-	IMULQ   x_Stride+88(FP), R10
-	MOVQ    x_Data_base+48(FP), R9
-	LEAQ    (R9)(R10*8), R9
-	MOVQ    rows_base+96(FP), R10
-	MOVLQSX (R10)(R8*4), R10
-	IMULQ   x_Stride+88(FP), R10
-	MOVQ    x_Data_base+48(FP), R11
-	LEAQ    (R11)(R10*8), R10
+	LEAQ    (R9)(R9*2), R9
+	MOVQ    rows_base+48(FP), R10
+	MOVQ    (R10)(R9*8), R9
+	LEAQ    (R8)(R8*2), R10
+	MOVQ    rows_base+48(FP), R11
+	MOVQ    (R11)(R10*8), R10
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	MOVQ    $+0, R11
@@ -4364,11 +4360,11 @@ skip6:
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
-	MOVQ         norms_base+168(FP), R9
+	MOVQ         norms_base+120(FP), R9
 	VMOVSD       X0, (R9)(R8*8)
 	ADDQ         CX, AX
 	INCQ         R8
-	CMPQ         R8, rows_len+104(FP)
+	CMPQ         R8, rows_len+56(FP)
 	JLT          loop2
 
 skip1:

@@ -8260,39 +8260,35 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func gatherRowsAVX512(dst Matrix, x Matrix, rows []int32, center []float64, scale []float64, norms []float64, leadRows int)
+// func gatherRowsAVX512(dst Matrix, rows [][]float64, center []float64, scale []float64, norms []float64, leadRows int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, MMX+
-TEXT ·gatherRowsAVX512(SB), NOSPLIT, $0-200
+TEXT ·gatherRowsAVX512(SB), NOSPLIT, $0-152
 	MOVQ  dst_Data_base+0(FP), AX
 	MOVQ  dst_Stride+40(FP), CX
 	SHLQ  $0x03, CX
-	MOVQ  x_Cols+80(FP), DX
+	MOVQ  center_len+80(FP), DX
 	MOVQ  DX, BX
 	ANDQ  $0x07, BX
 	MOVQ  $-1, SI
 	BZHIQ BX, SI, SI
 	KMOVW SI, K1
-	MOVQ  center_base+120(FP), BX
-	MOVQ  scale_base+144(FP), SI
+	MOVQ  center_base+72(FP), BX
+	MOVQ  scale_base+96(FP), SI
 	MOVQ  $+0, DI
-	CMPQ  DI, rows_len+104(FP)
+	CMPQ  DI, rows_len+56(FP)
 	JGE   skip1
 
 loop2:
-	MOVQ    leadRows+192(FP), R8
+	MOVQ    leadRows+144(FP), R8
 	ADDQ    DI, R8
-	CMPQ    R8, rows_cap+112(FP)
+	CMPQ    R8, rows_len+56(FP)
 	CMOVQGE DI, R8
-	MOVQ    rows_base+96(FP), R9
-	MOVLQSX (R9)(R8*4), R9
-	IMULQ   x_Stride+88(FP), R9
-	MOVQ    x_Data_base+48(FP), R8
-	LEAQ    (R8)(R9*8), R8
-	MOVQ    rows_base+96(FP), R9
-	MOVLQSX (R9)(DI*4), R9
-	IMULQ   x_Stride+88(FP), R9
-	MOVQ    x_Data_base+48(FP), R10
-	LEAQ    (R10)(R9*8), R9
+	LEAQ    (R8)(R8*2), R8
+	MOVQ    rows_base+48(FP), R9
+	MOVQ    (R9)(R8*8), R8
+	LEAQ    (DI)(DI*2), R9
+	MOVQ    rows_base+48(FP), R10
+	MOVQ    (R10)(R9*8), R9
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	MOVQ    $+0, R10
@@ -8350,11 +8346,11 @@ skip6:
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
-	MOVQ          norms_base+168(FP), R8
+	MOVQ          norms_base+120(FP), R8
 	VMOVSD        X0, (R8)(DI*8)
 	ADDQ          CX, AX
 	INCQ          DI
-	CMPQ          DI, rows_len+104(FP)
+	CMPQ          DI, rows_len+56(FP)
 	JLT           loop2
 
 skip1:

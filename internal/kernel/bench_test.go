@@ -118,10 +118,13 @@ func BenchmarkRows(b *testing.B) {
 		}
 		measure(b, fmt.Sprintf("Transpose/p=%d", p), 0, n*p, func() { Transpose(dst, columns) })
 
-		rows, norms := randomIndexes(1000*n, x.Rows), make([]float64, n)
+		rows, norms := make([][]float64, 1000*n), make([]float64, n)
+		for i, row := range randomIndexes(len(rows), x.Rows) {
+			rows[i] = x.Row(int(row))
+		}
 		measure(b, fmt.Sprintf("Gather/p=%d", p), 0, len(rows)*p, func() {
 			for i := 0; i < len(rows); i += n {
-				Gather(dst, x, rows[i:i+n], v.Row(0), v.Row(1), norms)
+				Gather(dst, rows[i:i+n], v.Row(0), v.Row(1), norms)
 			}
 		})
 	}

@@ -142,22 +142,22 @@ func transposeFourAVX512(dst Matrix, a, b, c, d []float64)
 //go:noescape
 func transposeFourAVX2(dst Matrix, a, b, c, d []float64)
 
-func gatherRows(dst, x Matrix, rows []int32, center, scale, norms []float64, leadRows int) {
+func gatherRows(dst Matrix, rows [][]float64, center, scale, norms []float64, leadRows int) {
 	switch {
 	case level == avx512:
-		gatherRowsAVX512(dst, x, rows, center, scale, norms, leadRows)
+		gatherRowsAVX512(dst, rows, center, scale, norms, leadRows)
 	case level == avx2:
-		gatherRowsAVX2(dst, x, rows, center, scale, norms, leadRows)
+		gatherRowsAVX2(dst, rows, center, scale, norms, leadRows)
 	default:
-		gatherRowsGo(dst, x, rows, center, scale, norms, leadRows)
+		gatherRowsGo(dst, rows, center, scale, norms, leadRows)
 	}
 }
 
 //go:noescape
-func gatherRowsAVX512(dst, x Matrix, rows []int32, center, scale, norms []float64, leadRows int)
+func gatherRowsAVX512(dst Matrix, rows [][]float64, center, scale, norms []float64, leadRows int)
 
 //go:noescape
-func gatherRowsAVX2(dst, x Matrix, rows []int32, center, scale, norms []float64, leadRows int)
+func gatherRowsAVX2(dst Matrix, rows [][]float64, center, scale, norms []float64, leadRows int)
 
 func scatterRows(sums Matrix, start, index []int32, value []float64, x Matrix) {
 	switch {

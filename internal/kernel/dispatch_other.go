@@ -36,8 +36,8 @@ func transposeFour(dst Matrix, a, b, c, d []float64) {
 	transposeFourGo(dst, a, b, c, d)
 }
 
-func gatherRows(dst, x Matrix, rows []int32, center, scale, norms []float64, leadRows int) {
-	gatherRowsGo(dst, x, rows, center, scale, norms, leadRows)
+func gatherRows(dst Matrix, rows [][]float64, center, scale, norms []float64, leadRows int) {
+	gatherRowsGo(dst, rows, center, scale, norms, leadRows)
 }
 
 func scatterRows(sums Matrix, start, index []int32, value []float64, x Matrix) {

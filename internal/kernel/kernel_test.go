@@ -57,7 +57,7 @@ func TestOperandsThatDoNotFitPanic(t *testing.T) {
 		"AddMoments":     func() { AddMoments(v[:8], v, m, v, nil) },
 		"AllFinite":      func() { AllFinite(short) },
 		"Transpose":      func() { Transpose(m, [][]float64{v[:8]}) },
-		"Gather":         func() { Gather(m, m, []int32{9}, v, v, v) },
+		"Gather":         func() { Gather(m, [][]float64{v[:8]}, v, v, v) },
 		"ScatterRows":    func() { ScatterRows(m, []int32{0, 1}, []int32{-1}, nil, m.Slice(0, 1, 0, 9)) },
 		"Dot":            func() { Dot(v, v[1:]) },
 		"Exp":            func() { Exp(v[1:], v) },
@@ -86,7 +86,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			AddMoments(v, v, m, v, v)
 			AllFinite(m)
 			Transpose(m, [][]float64{v, v, v, v})
-			Gather(m, m, index[:8], v, v, v)
+			Gather(m, [][]float64{v, v}, v, v, v)
 			ScatterRows(m, index, index, v, m)
 			AddSparseScores(v, index, index, v, v)
 			AddSparseProduct(v, v, index, index, v)

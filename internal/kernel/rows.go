@@ -104,26 +104,27 @@ func transposeFourGo(dst Matrix, a, b, c, d []float64) {
 	}
 }
 
-// Gather sets dst[i][j] = (x[rows[i]][j]-center[j])·scale[j], and norms[i] to the squared
-// length of those entries. It prefetches as far as cap(rows), so consecutive parts of one
-// permutation start warm.
-func Gather(dst, x Matrix, rows []int32, center, scale, norms []float64) {
-	if len(rows) == 0 || x.Cols == 0 {
+// Gather sets dst[i][j] = (rows[i][j]-center[j])·scale[j] over the length of center, and norms[i] to the
+// squared length of those entries. It prefetches, so the rows may lie anywhere in memory.
+func Gather(dst Matrix, rows [][]float64, center, scale, norms []float64) {
+	if len(rows) == 0 || len(center) == 0 {
 		clear(norms[:len(rows)])
 		return
 	}
-	require(x.holds(x.Rows, x.Cols) && dst.holds(len(rows), x.Cols) && min(len(center), len(scale)) >= x.Cols &&
-		len(norms) >= len(rows) && allBelow(rows, x.Rows))
-	gatherRows(dst, x, rows, center, scale, norms, min(leadRows(x), 32))
+	require(dst.holds(len(rows), len(center)) && len(scale) >= len(center) && len(norms) >= len(rows))
+	for _, row := range rows {
+		require(len(row) >= len(center))
+	}
+	gatherRows(dst, rows, center, scale, norms, min(leadRows(dst), 32))
 }
 
-func gatherRowsGo(dst, x Matrix, rows []int32, center, scale, norms []float64, _ int) {
+func gatherRowsGo(dst Matrix, rows [][]float64, center, scale, norms []float64, _ int) {
 	// Copying first lets the cache misses of many rows overlap.
 	for i, row := range rows {
-		copy(dst.Row(i), x.Row(int(row)))
+		copy(dst.Row(i), row[:len(center)])
 	}
 	for i := range rows {
-		row := dst.Row(i)[:x.Cols]
+		row := dst.Row(i)[:len(center)]
 		for j, v := range row {
 			row[j] = (v - center[j]) * scale[j]
 		}

@@ -71,19 +71,17 @@ func TestGather(t *testing.T) {
 	check(t, rowShapes(), func(tr *trial, s shape) {
 		dst, x, center, scale := tr.matrix(s.n, s.p+tr.IntN(2)), tr.matrix(9, s.p), tr.input(s.p), tr.input(s.p)
 		norms, wantNorms := tr.vector(s.n)
-		rows := make([]int32, s.n+40)
+		rows := make([][]float64, s.n)
 		for i := range rows {
-			rows[i] = tr.Int32() // past the length, anything may be prefetched but nothing read
-		}
-		for i := range s.n {
-			rows[i], wantNorms[i] = rows[i]%9, 0
+			row := tr.IntN(9)
+			rows[i], wantNorms[i] = x.Row(row), 0
 			for j := range s.p {
-				v := (*x.at(int(rows[i]), j) - center[j]) * scale[j]
+				v := (*x.at(row, j) - center[j]) * scale[j]
 				*dst.at(i, j) = v
 				wantNorms[i] += v * v
 			}
 		}
-		Gather(dst.Matrix, x.Matrix, rows[:s.n], center, scale, norms)
+		Gather(dst.Matrix, rows, center, scale, norms)
 	})
 }
 

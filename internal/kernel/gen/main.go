@@ -30,7 +30,7 @@ var kernels = []kernel{
 	{name: "addMoments", params: "sum, squares []float64, x Matrix, center, w []float64, lead int", emit: isa.addMoments},
 	{name: "finiteProbe", params: "x Matrix, lead int", result: "float64", emit: isa.finiteProbe, short: "x.Cols == 1"},
 	{name: "transposeFour", params: "dst Matrix, a, b, c, d []float64", emit: isa.transposeFour},
-	{name: "gatherRows", params: "dst, x Matrix, rows []int32, center, scale, norms []float64, leadRows int", emit: isa.gatherRows},
+	{name: "gatherRows", params: "dst Matrix, rows [][]float64, center, scale, norms []float64, leadRows int", emit: isa.gatherRows},
 	{name: "scatterRows", params: "sums Matrix, start, index []int32, value []float64, x Matrix", emit: isa.scatterRows},
 	{name: "exp", params: "dst, x []float64", emit: elementwise(isa.exp)},
 	{name: "log", params: "dst, x []float64", emit: elementwise(isa.log)},

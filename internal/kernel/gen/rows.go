@@ -89,14 +89,14 @@ func (s isa) transposeFour() {
 }
 
 func (s isa) gatherRows() {
-	dst, cols, center, scale := rowsOf("dst"), s.extentOf("x.Cols"), base("center"), base("scale")
+	dst, cols, center, scale := rowsOf("dst"), s.extentOf("center.len"), base("center"), base("scale")
 	i := integer(0)
 	whileLess(i, arg("rows.len"), func() {
 		later := copyOf(arg("leadRows"))
 		asm.ADDQ(i, later)
-		asm.CMPQ(later, arg("rows.cap"))
+		asm.CMPQ(later, arg("rows.len"))
 		asm.CMOVQGE(i, later)
-		future, row, squares := rowAt("x", int32At("rows", later)), rowAt("x", int32At("rows", i)), s.zeros(2)
+		future, row, squares := sliceAt("rows", later), sliceAt("rows", i), s.zeros(2)
 		s.along(cols, len(squares), func(c cursor) {
 			c.prefetch(future)
 			v := s.mul(s.sub(c.load(row), c.source(center)), c.source(scale))

@@ -77,6 +77,12 @@ func int32At(slice string, index gp) gp {
 	return r
 }
 
+// sliceAt reads the base of slice number index in a slice of slices.
+func sliceAt(slices string, index gp) gp {
+	words := addressOf(mem{Base: index, Index: index, Scale: 2})
+	return copyOf(element(base(slices), words))
+}
+
 // A walker steps through memory a fixed number of bytes at a time.
 type walker struct{ at, stride gp }
 
