@@ -59,13 +59,16 @@ type Steps struct {
 	NoShuffle bool
 }
 
+// DefaultBatchSize is that of the method named minibatch.
+const DefaultBatchSize = 32
+
 // MethodNames lists the names that MethodNamed knows.
 func MethodNames() []string {
 	return []string{"batch", "sgd", "minibatch", "momentum", "nesterov", "adam", "svrg", "newton", "bfgs", "lbfgs", "cg"}
 }
 
 // MethodNamed returns the method of that name, or an error if it has no use for one of the settings.
-// The batch size defaults to 1 for sgd and 32 for minibatch.
+// The batch size defaults to 1 for sgd and DefaultBatchSize for minibatch.
 func MethodNamed(name string, s Steps) (Method, error) {
 	switch name {
 	case "batch":
@@ -76,7 +79,7 @@ func MethodNamed(name string, s Steps) (Method, error) {
 	case "sgd":
 		return s.gradientDescent(1), s.check()
 	case "minibatch":
-		return s.gradientDescent(32), s.check()
+		return s.gradientDescent(DefaultBatchSize), s.check()
 	case "momentum":
 		return Momentum{Rate: s.Rate, Schedule: s.Schedule, BatchSize: s.BatchSize, NoShuffle: s.NoShuffle}, s.check()
 	case "nesterov":

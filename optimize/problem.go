@@ -27,4 +27,13 @@ type Terms struct {
 	Count int
 	// Gradient writes into grad the mean gradient at x of the listed terms.
 	Gradient func(x, grad []float64, terms []int32) error
+
+	// The rest is optional, for terms that are too many to visit at random, or too cheap to be worth a call each.
+
+	// Shuffle renumbers the terms in the random order that the seed gives. The methods then take them in order.
+	Shuffle func(seed uint64)
+	// Epoch, which needs Shuffle, takes an epoch of plain gradient steps on x: one for each batch, of the method's
+	// size. If mean is not nil, the rate was chosen for the caller: Epoch then writes the iterates' average there,
+	// and may shorten a step that would overshoot. It serves to minimise without bounds.
+	Epoch func(x, mean []float64, rate float64) error
 }

@@ -84,3 +84,16 @@ func (r *Ranks) Read(sums []float64) []Rank {
 	}
 	return distinct
 }
+
+// AUC is the area under the ROC curve, with ties counted half, and the ranks' weight. Both are 0 if a class is absent.
+func AUC(ranks []Rank) (area, weight float64) {
+	var negatives, positives float64
+	for _, rank := range ranks {
+		area += rank.Weight[1] * (negatives + rank.Weight[0]/2)
+		negatives, positives = negatives+rank.Weight[0], positives+rank.Weight[1]
+	}
+	if negatives == 0 || positives == 0 {
+		return 0, 0
+	}
+	return area / (negatives * positives), negatives + positives
+}

@@ -35,7 +35,7 @@ func (s *store) close() error {
 }
 
 // allocate returns memory from the budget, or nil. Chunks double in size, so small data takes little.
-func (s *store) allocate(size int) []byte {
+func (s *store) allocate(size, rows int) []byte {
 	const firstChunk, largestChunk = 64 << 10, 32 << 20
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -52,6 +52,7 @@ func (s *store) allocate(size int) []byte {
 		adviseHugePages(s.arena)
 		s.grown += chunk
 	}
+	s.grown += 4 * int64(rows) // for a shuffle of them
 	memory := s.arena[:size]
 	s.arena = s.arena[size:]
 	return memory
@@ -74,7 +75,7 @@ func (s *store) reserve(size int) (offset int64, err error) {
 func (s *store) add(records []record, b *design.Block, bound bool, buffer *[]byte) (_ []record, err error) {
 	r := newRecord(b)
 	r.bound = bound
-	if r.memory = s.allocate(r.size); r.memory != nil {
+	if r.memory = s.allocate(r.size, r.rows); r.memory != nil {
 		r.pack(r.memory, b)
 		return append(records, r), nil
 	}

@@ -24,8 +24,10 @@ func (o *objective) follow(ctx context.Context, s *Settings, way route, sol *Sol
 		if err != nil {
 			return err
 		}
-		result, err := optimize.Minimize(ctx, problem, x, options)
-		if err != nil {
+		result, err := optimize.Minimize(ctx, problem, x, o.watchForSeparation(ctx, s, options, next.frame, sol))
+		if err == errSeparated {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		sol.t = make([]float64, o.size())
@@ -47,6 +49,7 @@ func (o *objective) problem(ctx context.Context, s *Settings, next stage) (optim
 		f.toStandard(t, x)
 		value, err := o.smooth(ctx, t, byT)
 		f.gradientFromStandard(grad, byT)
+		o.lastValue = value
 		return value, err
 	}}
 	if o.withHessian = next.method.String() == "newton" && o.canFormHessian(); o.withHessian {
@@ -55,7 +58,11 @@ func (o *objective) problem(ctx context.Context, s *Settings, next stage) (optim
 	} else if o.lasso != nil && next.method.String() == "newton" {
 		return problem, fmt.Errorf("%d coefficients are too many for solver newton with --l1: use auto or lbfgs", o.size())
 	}
-	return problem, nil
+	var err error
+	if s.Stochastic() {
+		problem.Terms, err = o.terms(ctx, s, f, o.batchSize(s))
+	}
+	return problem, err
 }
 
 // options are the settings' limits, less what earlier iterations have used of them.
@@ -72,6 +79,10 @@ func (o *objective) options(ctx context.Context, s *Settings, f *frame, done int
 	options.Measure = func(_, grad []float64) (float64, error) {
 		f.gradientToStandard(byT, grad)
 		return o.optimality(byT), nil
+	}
+	if s.Noisy() {
+		options.Tol, options.MeasureName = cmp.Or(s.Tol, DefaultNoisyTol), "estimated relative excess loss"
+		options.Measure = o.excess(ctx, s, f, options.Tol)
 	}
 	if s.Observer != nil {
 		options.Observer = o.observer(s, f, done)

@@ -16,7 +16,7 @@ func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol
 	// The residuals are known only as well as the solver gets the coefficients.
 	tolerance := 10 * max(cmp.Or(s.Tol, DefaultTol), 1e-13)
 	if s.Noisy() || s.TolLoss > 0 || s.TolStep > 0 {
-		tolerance = 1e-2
+		tolerance = 1e-4
 	}
 	threshold, err := o.thresholdAt(ctx, sol.t, o.null.slope, 1)
 	search := fixedPoint{low: 0, high: math.Inf(1)}

@@ -67,15 +67,8 @@ func newTally(ctx context.Context, data pass.Data, job *pass.Score, sums []float
 	if err != nil {
 		return nil, err
 	}
-	var area, negatives, positives float64
-	for _, rank := range ranks.Read(gathered) {
-		area += rank.Weight[1] * (negatives + rank.Weight[0]/2)
-		negatives, positives = negatives+rank.Weight[0], positives+rank.Weight[1]
-	}
-	if negatives > 0 && positives > 0 {
-		tally.aucWeight = negatives + positives
-		tally.auc = area / (negatives * positives) * tally.aucWeight
-	}
+	area, weight := pass.AUC(ranks.Read(gathered))
+	tally.auc, tally.aucWeight = area*weight, weight
 	return tally, nil
 }
 

@@ -19,6 +19,8 @@ type objective struct {
 	scale float64
 
 	gradient *pass.Gradient
+	// lastValue is that of the latest point that a method has evaluated.
+	lastValue float64
 	// withHessian has each evaluation sum the Hessian in the same pass.
 	withHessian bool
 	// hessian is that of the loss at hessianAt.

@@ -16,18 +16,23 @@ import (
 // checkRate names the largest stable rate, when a given one has failed.
 func (o *objective) checkRate(ctx context.Context, s *Settings, sol *Solution) error {
 	failed := sol.Stop == optimize.Diverged || sol.Stop == optimize.IterationLimit && (o.quadratic() || sol.Loss > o.null.loss)
-	if s.Steps.Rate == 0 || !failed {
+	if s.Steps.Rate == 0 || !failed || s.Named() == "adam" { // whose steps are about the rate, whatever the curvature
 		return nil
 	}
+	const advice = "lower --rate, or leave it out to have the steps chosen"
 	stable, err := o.StableRate(ctx, s)
-	if err != nil || sol.Stop != optimize.Diverged && s.Steps.Rate <= stable {
+	if err != nil {
 		return err
 	}
 	about := "about "
-	if o.family == (loss.Gaussian{}) && !s.Noisy() && !s.Stochastic() {
+	if o.family == (loss.Gaussian{}) && !s.Stochastic() {
 		about = ""
 	}
-	sol.Message += fmt.Sprintf("; on this data, rates above %s%.3g are unstable: lower --rate, or leave it out to have the steps chosen", about, stable)
+	if s.Steps.Rate > stable {
+		sol.Message += fmt.Sprintf("; on this data, rates above %s%.3g are unstable: %s", about, stable, advice)
+	} else if sol.Stop == optimize.Diverged {
+		sol.Message += fmt.Sprintf("; rates up to about %.3g are stable near the null model, but the loss is steeper where this run went: %s", stable, advice)
+	}
 	return nil
 }
 
@@ -39,6 +44,11 @@ func (p *Problem) StableRate(ctx context.Context, s *Settings) (float64, error) 
 		o.gradient.Family = loss.Gaussian{}
 	}
 	curvature, err := o.largestCurvature(ctx, p.featureFrame(s.Raw))
+	if batch := p.batchSize(s); err == nil && batch > 0 && batch < p.Rows {
+		var ofRow float64
+		ofRow, err = o.rowCurvature(ctx, s)
+		curvature += max(ofRow-curvature, 0) / float64(batch)
+	}
 	const decay = 0.9
 	switch s.Named() {
 	case "momentum":
@@ -47,6 +57,20 @@ func (p *Problem) StableRate(ctx context.Context, s *Settings) (float64, error) 
 		return 2 * (1 + decay) / (1 + 2*decay) / curvature, err
 	}
 	return 2 / curvature, err
+}
+
+// rowCurvature is the curvature of single rows, each weighed by itself, since the steep ones throw a run.
+func (o *objective) rowCurvature(ctx context.Context, s *Settings) (float64, error) {
+	w, err := newWindow(ctx, o, o.featureFrame(s.Raw), 1)
+	var sum, squares float64
+	for err == nil && w.to < w.deck.Rows {
+		_, err = w.hold(ctx, w.to, w.to+1)
+		for i := range w.to - w.from {
+			curvature := o.null.curvature * w.weight[i] * (w.norms[i] + w.one)
+			sum, squares = sum+curvature, squares+curvature*curvature
+		}
+	}
+	return squares / sum, err
 }
 
 // largestCurvature is the Hessian's largest eigenvalue at the null model, by Lanczos's method on differences

@@ -21,8 +21,10 @@ type route struct {
 	reason string
 }
 
-// cheapHessian is rows × coefficients² up to which a Hessian takes about a millisecond.
-const cheapHessian = 2e7
+// hessianIsCheap reports whether one takes about a millisecond.
+func (p *Problem) hessianIsCheap() bool {
+	return float64(p.Rows)*float64(p.size())*float64(p.size()) <= 2e7
+}
 
 func (o *objective) route(s *Settings) (route, error) {
 	switch name := s.Named(); name {
@@ -31,9 +33,12 @@ func (o *objective) route(s *Settings) (route, error) {
 	case OLS:
 		return route{}, nil
 	default:
-		method, err := optimize.MethodNamed(name, s.Steps)
+		steps := s.Steps
+		steps.BatchSize = o.batchSize(s)
+		method, err := optimize.MethodNamed(name, steps)
 		frame := o.standardFrame()
-		if name != "newton" && (s.Steps.Rate > 0 || s.Raw) {
+		// A sampler needs the frame in which a ridge is the same on every slope.
+		if name != "newton" && (s.Steps.Rate > 0 || s.Raw || s.Stochastic() && s.L2 > 0 && !o.layout.Intercept) {
 			frame = o.featureFrame(s.Raw)
 		}
 		r := route{stages: []stage{{method: method, frame: frame}}}
@@ -44,9 +49,24 @@ func (o *objective) route(s *Settings) (route, error) {
 	}
 }
 
+// batchSize is the number of rows in a step, or 0 for all.
+func (p *Problem) batchSize(s *Settings) int {
+	switch {
+	case s.Steps.BatchSize > 0 || !s.Stochastic():
+		return s.Steps.BatchSize
+	case s.Named() == "minibatch":
+		return optimize.DefaultBatchSize
+	case s.Named() == "svrg" && s.Steps.Rate == 0:
+		// Each of its steps touches every coefficient, which on a wide, sparse design dwarfs the cost of one row.
+		const slotsPerRow = 256
+		return 1 + (p.layout.Slots-p.layout.Dense)/slotsPerRow
+	}
+	return 1
+}
+
 func (o *objective) fastestRoute(s *Settings) route {
 	newton := stage{method: optimize.Newton{}, frame: o.standardFrame()}
-	size := float64(o.size())
+	size := o.size()
 	switch {
 	case o.quadratic() && o.lasso == nil:
 		return route{reason: "least squares can be solved directly, from one pass over the data"}
@@ -56,7 +76,7 @@ func (o *objective) fastestRoute(s *Settings) route {
 		return route{[]stage{{method: optimize.LBFGS{}, frame: o.bestFrame()}}, fmt.Sprintf("%d coefficients are too many for a Hessian to pay", o.size())}
 	case s.FewPasses && size <= maxOptionalMatrix:
 		return route{[]stage{newton}, "it needs the fewest passes over the data"}
-	case float64(o.Rows)*size*size <= cheapHessian:
+	case o.hessianIsCheap():
 		return route{[]stage{newton}, "the Hessian is cheap for data of this size"}
 	case o.lasso != nil && size <= maxOptionalMatrix/4:
 		return route{[]stage{newton}, "coordinate descent on each Newton step finds the lasso's exact zeros in few passes"}

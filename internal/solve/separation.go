@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,9 +23,9 @@ import (
 // those numbers keep the signs of the slopes, and by Stiemke's theorem no direction separates the data.
 // Along one that does, each step moves the separated rows' scores by 1 or more, for ever.
 func (o *objective) checkSeparation(ctx context.Context, s *Settings, sol *Solution) error {
-	// A run that its user has cut short makes no claim, and should not be followed by a whole fit.
-	cutShort := sol.Stop == optimize.Timeout || sol.Stop == optimize.IterationLimit && s.MaxIter > 0
-	if loss.OfResidual(o.family) || s.Penalised() || cutShort || sol.Stop == optimize.Diverged {
+	// A run that its user has cut short makes no claim, and should not be followed by a costly fit.
+	cutShort := sol.Stop == optimize.Timeout || sol.Stop == optimize.IterationLimit && s.MaxIter > 0 && !o.hessianIsCheap()
+	if !o.maySeparate(s) || cutShort || sol.Stop == optimize.Diverged || sol.Stop == Separated {
 		return nil
 	}
 	search := o.escapeByNewton
@@ -52,6 +53,43 @@ func (o *objective) checkSeparation(ctx context.Context, s *Settings, sol *Solut
 	return nil
 }
 
+func (p *Problem) maySeparate(s *Settings) bool { return !loss.OfResidual(p.family) && !s.Penalised() }
+
+var errSeparated = errors.New("the solution has been ended by separation")
+
+// watchForSeparation has a run with no limit of its own checked once, when it has grown long. A first-order method
+// would otherwise crawl after the missing minimum for a hundred thousand passes.
+func (o *objective) watchForSeparation(ctx context.Context, s *Settings, options optimize.Options, f *frame, sol *Solution) optimize.Options {
+	const long = 200
+	if !o.maySeparate(s) || s.MaxIter > 0 || s.probing {
+		return options
+	}
+	observe := options.Observer
+	options.Observer = func(it optimize.Iteration) error {
+		if observe != nil {
+			if err := observe(it); err != nil {
+				return err
+			}
+		}
+		if it.Index != long {
+			return nil
+		}
+		now := Solution{Solver: options.Method.String(), Reason: sol.Reason, Iterations: sol.Iterations + long, Objective: it.Value, objective: o, t: make([]float64, o.size())}
+		f.toStandard(now.t, it.X)
+		if err := o.checkSeparation(ctx, s, &now); err != nil || now.Stop != Separated {
+			return err
+		}
+		*sol = now
+		return errSeparated
+	}
+	return options
+}
+
+// probe returns the settings of a fit that only serves to judge another.
+func (s *Settings) probe(solver string) *Settings {
+	return &Settings{Family: s.Family, L1: s.L1, L2: s.L2, Raw: s.Raw, Solver: solver, Deadline: s.Deadline, FewPasses: s.FewPasses, probing: true}
+}
+
 // escapeByNewton returns a direction along which the loss falls for ever and a point far along it, or nothing.
 func (o *objective) escapeByNewton(ctx context.Context, s *Settings, sol *Solution) (escape, end []float64, err error) {
 	hessian, err := o.lossHessian(ctx, sol.t)
@@ -64,7 +102,7 @@ func (o *objective) escapeByNewton(ctx context.Context, s *Settings, sol *Soluti
 			return nil, nil, err
 		}
 	}
-	probe, err := o.solveFrom(ctx, &Settings{Family: s.Family, Solver: "newton", Deadline: s.Deadline}, o.nullPoint())
+	probe, err := o.solveFrom(ctx, s.probe("newton"), o.nullPoint())
 	if err != nil || !probe.Converged() {
 		return nil, nil, err
 	}
@@ -92,11 +130,14 @@ func (o *objective) longStep(ctx context.Context, t []float64) ([]float64, error
 // the gradient is tiny, while under separation they move by the log of its fall.
 func (o *objective) escapeByDescent(ctx context.Context, s *Settings, _ *Solution) (escape, end []float64, err error) {
 	const mostIterations = 2000
-	early, err := o.solveFrom(ctx, &Settings{Family: s.Family, Solver: Auto, Tol: 1e-7, MaxIter: mostIterations, Deadline: s.Deadline}, o.nullPoint())
+	probe := s.probe(Auto)
+	probe.Tol, probe.MaxIter = 1e-7, mostIterations
+	early, err := o.solveFrom(ctx, probe, o.nullPoint())
 	if err != nil || !early.Converged() {
 		return nil, nil, err
 	}
-	late, err := o.solveFrom(ctx, &Settings{Family: s.Family, Solver: Auto, MaxIter: mostIterations, Deadline: s.Deadline}, early.t)
+	probe.Tol = DefaultTol
+	late, err := o.solveFrom(ctx, probe, early.t)
 	if err != nil {
 		return nil, nil, err
 	}

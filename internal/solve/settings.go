@@ -26,6 +26,10 @@ const (
 // converged. It leaves about nine digits in the coefficients of ordinary data, and is far above rounding noise.
 const DefaultTol = 1e-10
 
+// DefaultNoisyTol is the estimated share by which a noisy solver's objective may exceed the optimum.
+// It is well within the 1e-4 that they promise.
+const DefaultNoisyTol = 2e-5
+
 // Solvers lists every solver.
 func Solvers() []string { return append([]string{Auto, OLS}, optimize.MethodNames()...) }
 
@@ -55,6 +59,8 @@ type Settings struct {
 	Memory  int64
 	// FewPasses says that every pass is costly, whatever its job.
 	FewPasses bool
+
+	probing bool
 }
 
 // An Iteration is the state of a solver, in the user's units. Its slices are reused.

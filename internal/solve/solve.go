@@ -71,10 +71,13 @@ func (p *Problem) solveFrom(ctx context.Context, s *Settings, start []float64) (
 		return nil, err
 	}
 	sol := &Solution{Reason: way.reason, objective: o, t: start}
+	if huber, ok := s.Family.(loss.Huber); ok && huber.Threshold > 0 {
+		o.setThreshold(huber.Threshold)
+	}
 	switch {
 	case way.stages == nil:
 		err = o.solveDirectly(ctx, s, sol)
-	case p.family == (loss.Huber{}):
+	case o.gradient.Family == (loss.Huber{}):
 		err = o.followHuber(ctx, s, way, sol)
 	default:
 		err = o.follow(ctx, s, way, sol)

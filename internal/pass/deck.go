@@ -1,0 +1,164 @@
+package pass
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/descent/descent/internal/design"
+	"github.com/descent/descent/internal/shuffle"
+)
+
+// A Deck deals the rows of local data in a seeded random order, for the stochastic solvers.
+//
+// Data in memory is one pile, shuffled as a whole. Data on disk is cut into piles that fit a buffer. Each takes
+// its blocks from all along the file, so it is a fair sample even if the file is sorted, and is shuffled in turn.
+type Deck struct {
+	// Rows counts them.
+	Rows int
+
+	local  *Local
+	subset Subset
+	cards  []card
+	piles  int
+	// starts has the position of each pile's first row, and then Rows. members has each pile's cards.
+	starts   []int
+	members  [][]int
+	seed     uint64
+	shuffled bool
+
+	// The pile in hand. Its rows are numbered block after block, and order has the chosen ones.
+	inHand int
+	blocks []design.Block
+	ends   []int32
+	guide  []int32
+	order  []int32
+	buffer []byte
+}
+
+// A card is one stored block.
+type card struct {
+	*record
+	first, chosen int
+}
+
+const (
+	// pileBytes holds about a hundred blocks.
+	pileBytes = 16 << 20
+	// guideShift gives the guide an entry for every 64 rows: the block that the first of them is in.
+	guideShift = 6
+)
+
+// A Row is one of a block's.
+type Row struct {
+	*design.Block
+	Row int
+}
+
+// Deck returns the data's rows, in order until they are shuffled.
+func (d Data) Deck(ctx context.Context) (*Deck, error) {
+	local, ok := d.Runner.(*Local)
+	if !ok {
+		return nil, errors.New("the rows are not on this machine")
+	}
+	if d.Keep = KeepAll; local.binder == nil || slices.ContainsFunc(local.store.splits, func(records []record) bool { return records == nil }) {
+		if _, err := d.Sum(ctx, nil); err != nil {
+			return nil, err
+		}
+	}
+	deck := &Deck{local: local, subset: d.Subset, piles: int(local.store.fileSize/pileBytes) + 1}
+	for split, records := range local.store.splits {
+		first := d.firsts[split]
+		for i := range records {
+			c := card{&records[i], first, records[i].rows}
+			if !deck.subset.all() {
+				deck.order = deck.subset.pick(deck.order[:0], first, c.rows)
+				c.chosen = len(deck.order)
+			}
+			deck.cards, deck.Rows, first = append(deck.cards, c), deck.Rows+c.chosen, first+c.rows
+		}
+	}
+	deck.cut(func(card int) int { return card * deck.piles / len(deck.cards) })
+	return deck, nil
+}
+
+// Shuffle puts the rows in the order that the seed gives.
+func (d *Deck) Shuffle(seed uint64) {
+	d.seed, d.shuffled = seed, true
+	if d.piles == 1 && d.inHand == 0 {
+		d.shuffleOrder()
+		return
+	}
+	dealer := Subset{Seed: seed, Folds: d.piles}
+	d.cut(dealer.fold)
+}
+
+func (d *Deck) cut(pileOf func(card int) int) {
+	d.inHand, d.members, d.starts = -1, make([][]int, d.piles), make([]int, d.piles+1)
+	for i, c := range d.cards {
+		pile := pileOf(i)
+		d.members[pile] = append(d.members[pile], i)
+		d.starts[pile+1] += c.chosen
+	}
+	for pile := range d.piles {
+		d.starts[pile+1] += d.starts[pile]
+	}
+}
+
+func (d *Deck) shuffleOrder() { shuffle.Indexes(d.order, rand.NewPCG(d.seed, uint64(d.inHand))) }
+
+// pickUp loads a pile.
+func (d *Deck) pickUp(pile int) error {
+	spilled := 0
+	for _, i := range d.members[pile] {
+		if d.cards[i].memory == nil {
+			spilled += d.cards[i].size
+		}
+	}
+	free, rows := sized(&d.buffer, spilled), int32(0)
+	d.blocks, d.ends, d.guide = make([]design.Block, len(d.members[pile])), d.ends[:0], d.guide[:0]
+	d.order = slices.Grow(d.order[:0], d.starts[pile+1]-d.starts[pile])
+	for b, i := range d.members[pile] {
+		c := d.cards[i]
+		if err := d.local.store.load(&d.blocks[b], c.record, d.local.binder, &free); err != nil {
+			return err
+		}
+		if c.memory == nil {
+			free = free[c.size:]
+		}
+		d.order = d.subset.pick(d.order, c.first, c.rows)
+		for k := len(d.order) - c.chosen; k < len(d.order); k++ {
+			d.order[k] += rows
+		}
+		rows += int32(c.rows)
+		for d.ends = append(d.ends, rows); int32(len(d.guide))<<guideShift < rows; {
+			d.guide = append(d.guide, int32(b))
+		}
+	}
+	if d.inHand = pile; d.shuffled {
+		d.shuffleOrder()
+	}
+	return nil
+}
+
+// Deal fills rows with those from a position on, and returns how many it could: at least one.
+// They are valid until the next call.
+func (d *Deck) Deal(rows []Row, position int) (int, error) {
+	if d.inHand < 0 || position < d.starts[d.inHand] || position >= d.starts[d.inHand+1] {
+		pile, _ := slices.BinarySearch(d.starts, position+1)
+		if err := d.pickUp(pile - 1); err != nil {
+			return 0, err
+		}
+	}
+	order := d.order[position-d.starts[d.inHand]:]
+	order = order[:min(len(order), len(rows))]
+	for i, row := range order {
+		b := d.guide[row>>guideShift]
+		for row >= d.ends[b] {
+			b++
+		}
+		rows[i] = Row{&d.blocks[b], int(row-d.ends[b]) + d.blocks[b].Rows}
+	}
+	return len(order), nil
+}

@@ -1,0 +1,38 @@
+package solve
+
+import (
+	"context"
+	"math"
+
+	"github.com/descent/descent/internal/kernel"
+)
+
+// excess returns the measure of a noisy solver: the share by which the objective exceeds its minimum.
+//
+// A quadratic model gives that as ½·gᵀH⁻¹g. For least squares with a Gram matrix this is exact. Otherwise H is only
+// that of the null model, so before a run may stop on it, a few quasi-Newton steps look ahead to the minimum.
+func (o *objective) excess(ctx context.Context, s *Settings, f *frame, tolerance float64) func(x, grad []float64) (float64, error) {
+	// A perfect fit has no loss to take a share of.
+	floor, minimum := 1e-10*o.scale*o.scale/o.null.curvature, math.NaN()
+	metric, byT := o.bestFrame(), make([]float64, o.size())
+	return func(x, grad []float64) (float64, error) {
+		value := o.lastValue
+		if math.IsNaN(minimum) {
+			f.gradientToStandard(byT, grad)
+			metric.gradientFromStandard(byT, byT)
+			gain := kernel.Dot(byT, byT) / 2 / o.null.curvature
+			if estimate := gain / max(value-gain, floor); estimate > tolerance || o.quadratic() {
+				return estimate, nil
+			}
+			f.toStandard(byT, x)
+			probe := s.probe(Auto)
+			probe.Family, probe.Tol = o.gradient.Family, 1e-7
+			ahead, err := o.solveFrom(ctx, probe, byT)
+			if err != nil || !ahead.Converged() {
+				return math.Inf(1), err
+			}
+			minimum = ahead.Objective
+		}
+		return max(value-minimum, 0) / max(minimum, floor), nil
+	}
+}
