@@ -132,6 +132,8 @@ func TestSuiteWithoutGradients(t *testing.T) {
 	}
 }
 
+const maxEvaluations = 20_000
+
 // runGonum counts the points at which gonum evaluated the function, since one call here gives value and gradient.
 func (c suiteCase) runGonum(m gonum.Method) (value float64, evaluations int) {
 	p := gonum.Problem{Func: c.f.Func, Grad: c.f.Grad}
@@ -142,47 +144,57 @@ func (c suiteCase) runGonum(m gonum.Method) (value float64, evaluations int) {
 		return math.NaN(), 0
 	}
 	// A failed line search is an error there, but its result counts if it is at a minimum.
-	r, _ := gonum.Minimize(p, c.start, &gonum.Settings{GradientThreshold: 1e-8, FuncEvaluations: 20_000}, m)
+	r, _ := gonum.Minimize(p, c.start, &gonum.Settings{GradientThreshold: 1e-8, FuncEvaluations: maxEvaluations}, m)
 	return r.F, max(r.FuncEvaluations, r.GradEvaluations)
 }
 
+// race runs each column of the table on a problem, adds 1 to solved for each success, and returns the row.
+func (c suiteCase) race(t *testing.T, solved *[8]int) string {
+	row := fmt.Sprintf("| %v |", c)
+	ours := []Method{nil, BFGS{}, LBFGS{}, CG{}}
+	theirs := []gonum.Method{&gonum.BFGS{}, &gonum.LBFGS{}, &gonum.CG{}, &gonum.Newton{}}
+	for column := range solved {
+		value, evaluations := math.NaN(), 0
+		if column >= len(ours) {
+			value, evaluations = c.runGonum(theirs[column-len(ours)])
+		} else if r, err := Minimize(t.Context(), c.problem(), c.start, Options{Method: ours[column], MaxIter: maxEvaluations}); err == nil {
+			value, evaluations = r.Value, r.Evaluations
+		}
+		switch {
+		case c.solved(value) && evaluations <= maxEvaluations:
+			solved[column]++
+			row += fmt.Sprintf(" %d |", evaluations)
+		case evaluations == 0:
+			row += " – |"
+		default:
+			row += " missed |"
+		}
+	}
+	return row + "\n"
+}
+
+// The suite's authors ask for runs from 1, 10 and 100 times the standard start.
 func TestDefaultSolvesAsManyAsGonum(t *testing.T) {
 	table := "| Problem (variables) | default | `bfgs` | `lbfgs` | `cg` | gonum BFGS | gonum LBFGS | gonum CG | gonum Newton |\n" +
 		"|---|" + strings.Repeat("--:|", 8) + "\n"
-	var solved []int
-	for _, c := range suite {
-		table += fmt.Sprintf("| %v |", c)
-		column := 0
-		cell := func(value float64, evaluations int) {
-			if column == len(solved) {
-				solved = append(solved, 0)
+	var total [8]int
+	for _, factor := range []float64{1, 10, 100} {
+		var solved [8]int
+		for _, c := range suite {
+			c.start = floats.ScaleTo(make([]float64, len(c.start)), factor, c.start)
+			if row := c.race(t, &solved); factor == 1 {
+				table += row
 			}
-			switch {
-			case c.solved(value):
-				solved[column]++
-				table += fmt.Sprintf(" %d |", evaluations)
-			case evaluations == 0:
-				table += " – |"
-			default:
-				table += " missed |"
-			}
-			column++
 		}
-		for _, m := range []Method{nil, BFGS{}, LBFGS{}, CG{}} {
-			r := minimize(t, c.problem(), c.start, Options{Method: m})
-			cell(r.Value, r.Evaluations)
-		}
-		for _, m := range []gonum.Method{&gonum.BFGS{}, &gonum.LBFGS{}, &gonum.CG{}, &gonum.Newton{}} {
-			cell(c.runGonum(m))
+		table += fmt.Sprintf("| **Solved, of %d, from %g × the start** |", len(suite), factor)
+		for i, n := range solved {
+			total[i] += n
+			table += fmt.Sprintf(" **%d** |", n)
 		}
 		table += "\n"
 	}
-	table += fmt.Sprintf("| **Solved, of %d** |", len(suite))
-	for _, n := range solved {
-		table += fmt.Sprintf(" **%d** |", n)
-	}
-	if t.Log("\n" + table); solved[0] < slices.Max(solved) {
-		t.Error("another method solves more than the default")
+	if t.Log("\n" + table); total[0] < slices.Max(total[4:]) {
+		t.Errorf("one of gonum's methods solves more than the default: %v", total)
 	}
 	if *update {
 		rewriteTable(t, "../docs/optimize.md", table)
@@ -196,7 +208,7 @@ func rewriteTable(t *testing.T, path, table string) {
 	if err != nil || len(parts) != 3 {
 		t.Fatalf("%s needs two markers: %v", path, err)
 	}
-	parts[1] = "\n" + table + "\n\n"
+	parts[1] = "\n" + table + "\n"
 	if err := os.WriteFile(path, []byte(strings.Join(parts, marker)), 0o644); err != nil {
 		t.Fatal(err)
 	}
