@@ -94,7 +94,7 @@ func ExampleTerms() {
 func ExampleMultiStart() {
 	p := optimize.Problem{
 		Value: func(x []float64) (float64, error) {
-			return 3*math.Pow(x[0], 4) - 4*math.Pow(x[0], 3) - 12*x[0]*x[0], nil
+			return x[0] * x[0] * (3*x[0]*x[0] - 4*x[0] - 12), nil
 		},
 	}
 	box := optimize.Starts{Count: 10, Lower: []float64{-3}, Upper: []float64{3}}
