@@ -58,9 +58,12 @@ func merge(a, b Column) Column {
 	case a.Guessed && !b.Guessed, a.Guessed == b.Guessed && a.Kind == Text && b.Kind == Number:
 		a.Kind, a.Guessed, a.Style = b.Kind, b.Guessed, b.Style
 	case a.Guessed && a.Kind == Number && b.Kind == Number:
+		// A file that leaves the mark unstated reads 1.234 with a point, which another's commas must not change.
+		marks := []cell.Choice{a.Style.Decimal, b.Style.Decimal}
+		clash := slices.Contains(marks, cell.Unstated) && slices.Contains(marks, cell.Comma)
 		sameMark, sameOrder := agree(&a.Style.Decimal, b.Style.Decimal), agree(&a.Style.Order, b.Style.Order)
 		// No census could find one style for files that prove opposite ones, so theirs count as declared.
-		a.Guessed = sameMark && sameOrder
+		a.Guessed = sameMark && sameOrder && !clash
 	}
 	a.Target = a.Target || b.Target
 	a.Aside = cmp.Or(a.Aside, b.Aside)

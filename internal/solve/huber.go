@@ -13,9 +13,12 @@ import (
 // followHuber seeks the threshold that the residuals of its own fit give back.
 func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol *Solution) error {
 	const mostRounds = 200
+	if s.Noisy() {
+		return o.followHuberNoisily(ctx, s, way, sol)
+	}
 	// The residuals are known only as well as the solver gets the coefficients.
 	tolerance := 10 * max(cmp.Or(s.Tol, DefaultTol), 1e-13)
-	if s.Noisy() || s.TolLoss > 0 || s.TolStep > 0 {
+	if s.TolLoss > 0 || s.TolStep > 0 {
 		tolerance = 1e-4
 	}
 	threshold, err := o.thresholdAt(ctx, sol.t, o.null.slope, 1)
@@ -43,6 +46,17 @@ func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol
 		return nil
 	}
 	return err
+}
+
+// followHuberNoisily takes the threshold from an exact fit. Any noise in it would move the loss in proportion,
+// where noise in the coefficients moves it only by its square.
+func (o *objective) followHuberNoisily(ctx context.Context, s *Settings, way route, sol *Solution) error {
+	exact, err := o.solveFrom(ctx, s.probe(Auto), o.nullPoint())
+	if err != nil {
+		return err
+	}
+	o.setThreshold(exact.Family().(loss.Huber).Threshold)
+	return o.follow(ctx, s, way, sol)
 }
 
 // thresholdAt is the threshold for the residuals at t, which is expected within the given share of a guess.

@@ -30,7 +30,7 @@ func (o *objective) checkSeparation(ctx context.Context, s *Settings, sol *Solut
 	}
 	search := o.escapeByNewton
 	if !o.canFormHessian() {
-		search = o.escapeByDescent
+		search = o.escapeByRidge
 	}
 	escape, end, err := search(ctx, s, sol)
 	if escape == nil || err != nil {
@@ -123,35 +123,35 @@ func (o *objective) longStep(ctx context.Context, t []float64) ([]float64, error
 	if floats.Norm(step, 1)*math.Sqrt(float64(o.Rows)) < 1e-3 {
 		return nil, nil
 	}
-	return o.ifFar(ctx, step)
+	return o.ifFar(ctx, step, 0.5)
 }
 
-// escapeByDescent stands in where there is no Hessian. Near a minimum the scores have settled long before
-// the gradient is tiny, while under separation they move by the log of its fall.
-func (o *objective) escapeByDescent(ctx context.Context, s *Settings, _ *Solution) (escape, end []float64, err error) {
-	const mostIterations = 2000
+// escapeByRidge stands in where there is no Hessian. Near a minimum, two tiny ridge penalties give the same scores.
+// Under separation only the penalty holds the scores back, and they move by the log of the ratio.
+func (o *objective) escapeByRidge(ctx context.Context, s *Settings, sol *Solution) (escape, end []float64, err error) {
+	const mostIterations, ratio = 1000, 100
 	probe := s.probe(Auto)
-	probe.Tol, probe.MaxIter = 1e-7, mostIterations
-	early, err := o.solveFrom(ctx, probe, o.nullPoint())
-	if err != nil || !early.Converged() {
-		return nil, nil, err
+	probe.Raw, probe.Tol, probe.MaxIter = false, DefaultTol/10, mostIterations
+	points := [][]float64{sol.t}
+	for _, ridge := range []float64{1e-5, 1e-5 / ratio} {
+		probe.L2 = ridge * o.null.curvature
+		held, err := o.solveFrom(ctx, probe, points[len(points)-1])
+		if err != nil || !held.Usable() || held.Stop == optimize.Timeout {
+			return nil, nil, err
+		}
+		points = append(points, held.t)
 	}
-	probe.Tol = DefaultTol
-	late, err := o.solveFrom(ctx, probe, early.t)
-	if err != nil {
-		return nil, nil, err
-	}
-	escape, err = o.ifFar(ctx, floats.SubTo(early.t, late.t, early.t))
-	return escape, late.t, err
+	escape, err = o.ifFar(ctx, floats.SubTo(points[1], points[2], points[1]), math.Log(ratio)/2)
+	return escape, points[2], err
 }
 
 func (o *objective) reach(ctx context.Context, change []float64) ([]float64, error) {
 	return o.data.Sum(ctx, &pass.Reach{Linear: o.linear(change)})
 }
 
-func (o *objective) ifFar(ctx context.Context, change []float64) ([]float64, error) {
+func (o *objective) ifFar(ctx context.Context, change []float64, far float64) ([]float64, error) {
 	reach, err := o.reach(ctx, change)
-	if err != nil || reach[pass.ReachFarthest] < 0.5 {
+	if err != nil || reach[pass.ReachFarthest] < far {
 		return nil, err
 	}
 	return change, nil
