@@ -2,6 +2,8 @@
 package model
 
 import (
+	"sync"
+
 	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/pass"
@@ -17,7 +19,17 @@ type Model struct {
 	Converged bool
 	// Spread is nil for a model that cannot give intervals.
 	Spread *Spread
+
+	// terms is what predicting one row needs. It is made on first use.
+	terms     []rowTerm
+	termsOnce sync.Once
 }
+
+// Target is the variable that the model predicts.
+func (m *Model) Target() *design.Variable { return &m.Design.Variables[len(m.Design.Variables)-1] }
+
+// Inputs are the variables that the model predicts from: the features, then any offset.
+func (m *Model) Inputs() []design.Variable { return m.Design.Through(design.Offset).Variables }
 
 // MaxSpread is the most coefficients for which a model keeps their covariance, which grows with the square.
 const MaxSpread = 500
