@@ -3,6 +3,8 @@ package model
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"strings"
 
@@ -55,7 +57,7 @@ func (m *Model) prepareTerms() {
 	codes := make([]map[string]int, len(m.Design.Variables))
 	for i, v := range m.Inputs() {
 		if v.IsCategory() {
-			codes[i] = spellings(v.Levels)
+			codes[i] = maps.Collect(Spellings(v.Levels))
 		}
 	}
 	for _, span := range m.Design.Layout().Spans {
@@ -71,13 +73,17 @@ func (m *Model) prepareTerms() {
 	}
 }
 
-// spellings includes the decomposed form of each level, which would take an allocation to compose.
-func spellings(levels []string) map[string]int {
-	codes := make(map[string]int, len(levels))
-	for code, level := range levels {
-		codes[level], codes[norm.NFD.String(level)] = code, code
+// Spellings yields each level with its code, and its decomposed form too where that differs,
+// for those who cannot afford to compose text.
+func Spellings(levels []string) iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for code, level := range levels {
+			decomposed := norm.NFD.String(level)
+			if !yield(level, code) || decomposed != level && !yield(decomposed, code) {
+				return
+			}
+		}
 	}
-	return codes
 }
 
 // Predict returns the mean, or the probability of the second of two labels.
