@@ -61,6 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.scoreCommand(),
 		a.optimizeCommand(minimize),
 		a.optimizeCommand(maximize),
+		sparkWorkerCommand(),
 	)
 	root.SetHelpFunc(printHelp)
 	root.SetFlagErrorFunc(explainFlagError)

@@ -34,7 +34,7 @@ func (a *app) fitCommand() *cobra.Command {
 	}
 	job.flags.addTo(cmd)
 	addFlags(cmd, "Output", job.addOut, job.results.addFlags, a.addQuiet)
-	addFlags(cmd, "Resources", resourceFlags(&job.flags.Resources))
+	addFlags(cmd, "Resources", resourceFlags(&job.flags.Resources), job.flags.input.spark.addFlags)
 	return cmd
 }
 
@@ -47,7 +47,7 @@ func (j *fitJob) check() error {
 		return usagef("--out needs a file name, because the result goes to standard output")
 	}
 	options := j.flags.options(nil)
-	return cmp.Or(j.results.check(), options.Check())
+	return cmp.Or(j.results.check(), options.Check(), j.flags.input.spark.checkFit(&options))
 }
 
 func (j *fitJob) run(ctx context.Context, paths []string) error {

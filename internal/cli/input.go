@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -24,13 +25,10 @@ type source interface {
 	io.Closer
 }
 
-// An opener is a way to reach data other than as local files. It returns nil, nil if its flags were not given.
-type opener func(ctx context.Context, paths []string, o table.Options) (source, error)
-
 // input is the flags that say how to read the data.
 type input struct {
 	options table.Options
-	openers []opener
+	spark   sparkFlags
 }
 
 func (in *input) addFlags(g *flagGroup) {
@@ -50,13 +48,11 @@ func (in *input) addFlags(g *flagGroup) {
 
 // open first makes sure that the outputs can be written, so that no long job ends in a refusal.
 func (in *input) open(ctx context.Context, paths []string, outputs ...output) (source, error) {
-	if err := checkOutputs(outputs, paths); err != nil {
+	if err := cmp.Or(in.spark.check(paths, in.options), checkOutputs(outputs, paths)); err != nil {
 		return nil, err
 	}
-	for _, open := range in.openers {
-		if src, err := open(ctx, paths, in.options); src != nil || err != nil {
-			return src, err
-		}
+	if in.spark.table != "" {
+		return in.spark.open(ctx, nil, in.options)
 	}
 	if len(paths) == 0 {
 		return nil, usagef("no data: name a file, or - for standard input")
@@ -67,6 +63,9 @@ func (in *input) open(ctx context.Context, paths []string, outputs ...output) (s
 	}
 	if err := checkNotInputs(outputs, files.Paths()); err != nil {
 		return nil, errors.Join(err, files.Close())
+	}
+	if in.spark.url != "" {
+		return in.spark.open(ctx, files, in.options)
 	}
 	return files, nil
 }

@@ -88,7 +88,7 @@ func (j *predictJob) run(ctx context.Context, modelPath string, paths []string) 
 }
 
 func (in *input) openWithModel(ctx context.Context, modelPath string, paths []string, outputs ...output) (*descent.Model, source, error) {
-	if len(paths) == 0 && in.openers == nil {
+	if len(paths) == 0 && in.spark.table == "" {
 		return nil, nil, usagef("name the model and then the data, or - for standard input")
 	}
 	if err := checkNotInputs(outputs, []string{modelPath}); err != nil {

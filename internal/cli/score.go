@@ -46,7 +46,7 @@ accuracy, AUC, log loss and the confusion matrix. Rows that get no prediction ar
 	})
 	addFlags(cmd, "Reading", job.input.addFlags)
 	addFlags(cmd, "Output", func(g *flagGroup) { g.BoolVar(&job.json, "json", false, "print the metrics as JSON") }, a.addQuiet)
-	addFlags(cmd, "Resources", resourceFlags(&job.options.Resources))
+	addFlags(cmd, "Resources", resourceFlags(&job.options.Resources), job.input.spark.addFlags)
 	return cmd
 }
 
