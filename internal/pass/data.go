@@ -16,9 +16,10 @@ type Data struct {
 	Subset Subset
 	Keep   Keep
 	// Rows counts the usable rows, whatever the Subset.
-	Rows   int
-	firsts []int
-	turns  *turns
+	Rows    int
+	firsts  []int
+	classes []float64
+	turns   *turns
 }
 
 // turns makes passes wait for each other, and counts them.
@@ -45,6 +46,14 @@ func (d Data) Sum(ctx context.Context, job Job) ([]float64, error) {
 		return nil, err
 	}
 	return state.Sums, nil
+}
+
+// ClassCounts returns the rows of each label as the survey counted them, or nil for a subset.
+func (d Data) ClassCounts() []float64 {
+	if !d.Subset.all() {
+		return nil
+	}
+	return d.classes
 }
 
 // Passes counts the passes made so far, over any subset.
@@ -128,6 +137,9 @@ func survey(ctx context.Context, runner Runner, planner *design.Planner, plan *d
 	}
 	loaded.Data, loaded.Survey, loaded.Sums = newData(runner, closed, state), state.Survey, state.Sums
 	loaded.Keep = task.Keep
+	for _, label := range closed.Labels() {
+		loaded.classes = append(loaded.classes, float64(state.Survey.Variables[closed.Find(design.Label)].Levels[label]))
+	}
 	loaded.Notes = planner.Notes(plan, state.Survey)
 	return loaded, nil
 }

@@ -84,17 +84,33 @@ func (p *Problem) matchMeanCount(ctx context.Context, mean float64, hasOffset bo
 	return err
 }
 
+// classWeights takes a pass, unless the survey's counts will do.
+func (p *Problem) classWeights(ctx context.Context) ([]float64, error) {
+	if counts := p.data.ClassCounts(); counts != nil && p.layout.Find(design.Weight) < 0 {
+		return counts, nil
+	}
+	sums, err := p.scoreNull(ctx)
+	if err != nil {
+		return nil, err
+	}
+	weights := make([]float64, len(p.layout.Labels()))
+	for k := range weights {
+		// With scores of zero, every row is taken for the first class.
+		weights[k] = sums[pass.SumConfusion+k*len(weights)]
+	}
+	return weights, nil
+}
+
 // matchShares gives each class its share of the weight.
 func (p *Problem) matchShares(ctx context.Context) error {
-	sums, err := p.scoreNull(ctx)
+	weights, err := p.classWeights(ctx)
 	if err != nil {
 		return err
 	}
 	labels := p.layout.Labels()
 	logs, variance := make([]float64, len(labels)), 0.0
 	for k, label := range labels {
-		// With scores of zero, every row is taken for the first class.
-		share := sums[pass.SumConfusion+k*len(labels)] / p.weight
+		share := weights[k] / p.weight
 		if share == 0 {
 			return fmt.Errorf("class %q has no rows left to fit: it is too rare for --cv or --holdout", label)
 		}

@@ -26,6 +26,8 @@ type objective struct {
 	// hessian is that of the loss at hessianAt.
 	hessian   kernel.Matrix
 	hessianAt []float64
+	// sums are the gradient job's at sumsAt, which the checks after a fit ask for again.
+	sums, sumsAt []float64
 }
 
 func (p *Problem) newObjective(s *Settings) *objective {
@@ -98,6 +100,17 @@ func rowVector(x []float64) kernel.Matrix {
 }
 
 func (o *objective) passLoss(ctx context.Context, t, grad []float64) (float64, error) {
+	if !slices.Equal(o.sumsAt, t) {
+		if err := o.sumAt(ctx, t); err != nil {
+			return 0, err
+		}
+	}
+	value, intercepts, slopes := o.gradient.Read(o.sums)
+	o.setGradient(grad, intercepts, slopes, 1/o.weight)
+	return value / o.weight, nil
+}
+
+func (o *objective) sumAt(ctx context.Context, t []float64) error {
 	o.setLinear(&o.gradient.Linear, t)
 	var job pass.Job = o.gradient
 	if o.withHessian {
@@ -105,16 +118,15 @@ func (o *objective) passLoss(ctx context.Context, t, grad []float64) (float64, e
 	}
 	sums, err := o.data.Sum(ctx, job)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	if both, ok := job.(*pass.Both); ok {
 		var products []float64
 		products, sums = both.Read(sums)
 		o.hessian, o.hessianAt = o.outerProducts(both.Cross, products), slices.Clone(t)
 	}
-	value, intercepts, slopes := o.gradient.Read(sums)
-	o.setGradient(grad, intercepts, slopes, 1/o.weight)
-	return value / o.weight, nil
+	o.sums, o.sumsAt = sums, append(o.sumsAt[:0], t...)
+	return nil
 }
 
 // canFormHessian reports whether the Hessian is small enough to be held and factored.
@@ -156,7 +168,7 @@ func (o *objective) lossHessian(ctx context.Context, t []float64) (kernel.Matrix
 
 // setThreshold changes the threshold of the Huber loss.
 func (o *objective) setThreshold(threshold float64) {
-	o.gradient.Family, o.hessianAt = loss.Huber{Threshold: threshold}, nil
+	o.gradient.Family, o.hessianAt, o.sumsAt = loss.Huber{Threshold: threshold}, nil, nil
 	// No slope exceeds the threshold, but the gradient cannot be known more finely than the target's rounding.
 	o.scale = max(min(threshold, o.null.slope), 1e-5*o.null.slope)
 }
