@@ -32,6 +32,7 @@ type app struct {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	root := a.rootCommand()
+	refuseUnknownTopics(root)
 	root.SetArgs(protectExpression(root, args))
 	root.SetErr(a.stderr)
 	cmd, err := root.ExecuteContextC(ctx)

@@ -69,9 +69,14 @@ func limit(x float64, c descent.Coefficient) string {
 	return terminal.Number(x, digits)
 }
 
-// largest returns the n terms that move the score most, largest first, without sorting millions.
+// largest returns n terms: a lone intercept, then those that move the score most. It does not sort millions.
 func largest(all []descent.Coefficient, n int) []descent.Coefficient {
-	size := func(c *descent.Coefficient) float64 { return math.Abs(c.Estimate * c.Scale) }
+	size := func(c *descent.Coefficient) float64 {
+		if c.Name == "(intercept)" && c.Class == "" {
+			return math.Inf(1)
+		}
+		return math.Abs(c.Estimate * c.Scale)
+	}
 	top := make([]descent.Coefficient, 0, n+1)
 	for i := range all {
 		if own := size(&all[i]); len(top) < n || own > size(&top[n-1]) {

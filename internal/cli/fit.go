@@ -29,7 +29,10 @@ func (a *app) fitCommand() *cobra.Command {
   descent fit houses.csv --formula 'price ~ log(area) + powers(age, 2) + town'
   descent fit houses.csv --target town --l2 auto --holdout 0.2
   descent fit four-houses.csv --target price --solver batch --rate 0.5 --trace -`,
-		Long: dataHelp,
+		Long: dataHelp + `
+
+Coefficients, and their gradient in a trace, are in the data's units. The rate, the step and the
+gradient's norm are on standardised features, unless --no-standardize is given.`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return job.run(cmd.Context(), paths) },
 	}
 	job.flags.addTo(cmd)
@@ -71,9 +74,6 @@ func (j *fitJob) run(ctx context.Context, paths []string) error {
 		status.Stop()
 		if result == nil {
 			return verdict
-		}
-		if t != nil && t.rows == 0 && ctx.Err() == nil {
-			result.Notes = append(result.Notes, fmt.Sprintf("solver %s takes no steps, so the trace is empty: try --solver batch", result.Solver))
 		}
 		return j.save(ctx, result)
 	})

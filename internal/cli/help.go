@@ -90,6 +90,23 @@ func flagSections(cmd *cobra.Command, width int) (sections []string) {
 	return sections
 }
 
+// refuseUnknownTopics makes "help nonsense" and "completion nonsense" bad usage. Cobra would let them succeed.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+		}
+	}
+}
+
 // explainFlagError words a bad value as the library does, and names the flag nearest to an unknown one.
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {

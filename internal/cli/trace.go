@@ -80,9 +80,6 @@ func (a *app) traced(path, measure string, run func(*trace) error) error {
 		if err := run(t); err != nil {
 			return err
 		}
-		if t.rows == 0 {
-			return errors.Join(t.writeHeader(nil), t.out.Flush())
-		}
 		return t.out.Flush()
 	})
 }
