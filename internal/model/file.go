@@ -29,7 +29,7 @@ type header struct {
 type document struct {
 	header
 	Family         string          `json:"family"`
-	HuberThreshold float64         `json:"huber_threshold"`
+	HuberThreshold *float64        `json:"huber_threshold"`
 	Converged      *bool           `json:"converged"`
 	Intercept      bool            `json:"intercept"`
 	Columns        json.RawMessage `json:"columns"`
@@ -56,7 +56,7 @@ type fileFactor struct {
 
 type fileSpread struct {
 	DF         int             `json:"df"`
-	ResidualSD float64         `json:"residual_sd"`
+	ResidualSD *float64        `json:"residual_sd"`
 	Slots      []int           `json:"slots"`
 	Centers    []float64       `json:"centers"`
 	Root       json.RawMessage `json:"root"`

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -53,6 +54,11 @@ func readObject(r io.Reader) ([]byte, error) {
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(data.Bytes()), []byte("{")) {
 		return nil, errNotModel
+	}
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
+			return nil, errTooLarge
+		}
 	}
 	if _, err := data.ReadFrom(io.LimitReader(r, int64(MaxFileSize+1-data.Len()))); err != nil {
 		return nil, err
@@ -120,13 +126,15 @@ func decode(data []byte) (*Model, error) {
 
 func (doc *document) family() (loss.Family, error) {
 	family, err := loss.Named(doc.Family)
-	if _, huber := family.(loss.Huber); huber && doc.HuberThreshold >= 0 {
-		return loss.Huber{Threshold: doc.HuberThreshold}, nil
+	switch _, huber := family.(loss.Huber); {
+	case err != nil:
+		return nil, err
+	case huber != (doc.HuberThreshold != nil) || huber && *doc.HuberThreshold < 0:
+		return nil, errors.New("the huber family, and no other, needs a huber_threshold of 0 or more")
+	case huber:
+		return loss.Huber{Threshold: *doc.HuberThreshold}, nil
 	}
-	if err == nil && doc.HuberThreshold != 0 {
-		err = errors.New("huber_threshold is negative, or the family is not huber")
-	}
-	return family, err
+	return family, nil
 }
 
 // A coefficientList is the names in a file, with the estimates of one after those of the other.
@@ -207,7 +215,10 @@ func findSlots(layout *design.Layout, names []string) (found []int, err error) {
 }
 
 func (m *Model) readSpread(f *fileSpread) error {
-	s := &Spread{Slots: f.Slots, Centers: f.Centers, DF: f.DF, ResidualSD: f.ResidualSD}
+	if f.ResidualSD == nil {
+		return errors.New("the spread has no residual_sd")
+	}
+	s := &Spread{Slots: f.Slots, Centers: f.Centers, DF: f.DF, ResidualSD: *f.ResidualSD}
 	size := len(s.Slots) + 1
 	switch {
 	case len(m.Intercepts) > 1 || size > MaxSpread:

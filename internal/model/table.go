@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -81,6 +82,18 @@ type account struct {
 	overflows int
 }
 
+// add stops listing unseen levels once there are very many, so that a column of IDs takes bounded memory.
+func (a *account) add(later account) {
+	const mostListed = 1 << 16
+	for i, tally := range a.survey.Variables {
+		if len(tally.Levels) >= mostListed {
+			maps.DeleteFunc(later.survey.Variables[i].Levels, func(level string, _ int) bool { return tally.Levels[level] == 0 })
+		}
+	}
+	a.survey.Merge(later.survey)
+	a.overflows += later.overflows
+}
+
 func sweep[T any](ctx context.Context, m *Model, r *Request, plan *design.Plan, kept []table.Field, out sink[T]) (account, error) {
 	const threadMemory = 32 << 20
 	type part struct {
@@ -104,8 +117,7 @@ func sweep[T any](ctx context.Context, m *Model, r *Request, plan *design.Plan, 
 		buffers[thread] = items
 		return part{seen, slices.Clone(items)}, err
 	}, func(p part) error {
-		total.survey.Merge(p.survey)
-		total.overflows += p.overflows
+		total.add(p.account)
 		if done++; r.Progress != nil {
 			r.Progress(float64(done) / float64(src.Splits()))
 		}
