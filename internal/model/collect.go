@@ -41,20 +41,20 @@ type collector struct {
 	rows    int
 }
 
-func (c *collector) render(batches []batch, b *batch) []batch {
+func (c *collector) Render(batches []batch, b *batch) []batch {
 	own := batch{numbers: b.numbers, classes: slices.Clone(b.classes)}
 	own.numbers.Data = slices.Clone(b.numbers.Data)
 	return append(batches, own)
 }
 
-func (c *collector) take(batches []batch) error {
+func (c *collector) Take(batches []batch) error {
 	for _, b := range batches {
 		c.batches, c.rows = append(c.batches, b), c.rows+b.numbers.Cols
 	}
 	return nil
 }
 
-func (c *collector) restart() error {
+func (c *collector) Restart() error {
 	c.batches, c.rows = nil, 0
 	return nil
 }

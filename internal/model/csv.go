@@ -20,7 +20,7 @@ func (m *Model) WriteCSV(ctx context.Context, w io.Writer, r *Request, keep []st
 		return nil, err
 	}
 	out := &csvSink{spool: spool{room: int(min(r.Memory/4, mostHeld))}, raw: raw}
-	defer func() { _ = out.restart() }() // it only lets go of a temporary file
+	defer func() { _ = out.Restart() }() // it only lets go of a temporary file
 	for _, label := range m.Design.Labels() {
 		out.labels = append(out.labels, AppendCell(nil, []byte(label), raw))
 	}
@@ -93,7 +93,7 @@ type csvSink struct {
 	raw    bool
 }
 
-func (s *csvSink) render(text []byte, b *batch) []byte {
+func (s *csvSink) Render(text []byte, b *batch) []byte {
 	numbers := b.numbers
 	for row := range numbers.Cols {
 		start := len(text)

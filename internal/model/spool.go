@@ -15,8 +15,8 @@ type spool struct {
 	file       *os.File
 }
 
-// take keeps the text, which must not change afterwards.
-func (s *spool) take(text []byte) (err error) {
+// Take keeps the text, which must not change afterwards.
+func (s *spool) Take(text []byte) (err error) {
 	if s.file == nil {
 		if s.size += len(text); s.size <= s.room {
 			s.held = append(s.held, text)
@@ -32,7 +32,7 @@ func (s *spool) take(text []byte) (err error) {
 	return nil
 }
 
-func (s *spool) restart() (err error) {
+func (s *spool) Restart() (err error) {
 	if s.file != nil {
 		err = s.file.Close()
 	}

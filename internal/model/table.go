@@ -16,6 +16,9 @@ import (
 	"github.com/descent/descent/table"
 )
 
+// NotConverged is the note for whoever uses a model that is not at the optimum.
+const NotConverged = "the fit of this model did not converge, so its predictions may be far from the best"
+
 // A Request says how to predict the rows of a source.
 type Request struct {
 	Source table.Source
@@ -41,11 +44,11 @@ type batch struct {
 
 // A sink turns batches into items of output, and takes those in the order of the rows.
 type sink[T any] interface {
-	// render appends a batch's items. Many goroutines call it at once.
-	render(items []T, b *batch) []T
-	take(items []T) error
-	// restart forgets all that was taken.
-	restart() error
+	// Render appends a batch's items. Many goroutines call it at once.
+	Render(items []T, b *batch) []T
+	Take(items []T) error
+	// Restart forgets all that was taken.
+	Restart() error
 }
 
 // run predicts every row of the source into the sink, along with the cells of the kept columns.
@@ -59,7 +62,7 @@ func run[T any](ctx context.Context, m *Model, r *Request, kept []table.Field, o
 	if errors.Is(err, table.ErrGuess) {
 		runner := pass.NewLocal(r.Source, r.Threads, r.Memory)
 		plan.Fields, err = pass.Settle(ctx, runner, r.Source, plan)
-		if err = errors.Join(err, runner.Close(), out.restart()); err == nil {
+		if err = errors.Join(err, runner.Close(), out.Restart()); err == nil {
 			seen, err = sweep(ctx, m, r, plan, kept, out)
 		}
 	}
@@ -71,7 +74,7 @@ func run[T any](ctx context.Context, m *Model, r *Request, kept []table.Field, o
 		notes = append(notes, fmt.Sprintf("could not predict %s for a result too large for a float64", english.Plural(seen.overflows, "row", "")))
 	}
 	if !m.Converged {
-		notes = append(notes, "the fit of this model did not converge, so its predictions may be far from the best")
+		notes = append(notes, NotConverged)
 	}
 	return notes, nil
 }
@@ -111,7 +114,7 @@ func sweep[T any](ctx context.Context, m *Model, r *Request, plan *design.Plan, 
 		err := pass.Encode(src, w.reader, w.encoder, seen.survey, split, func(in *table.Block, usable *design.Block) error {
 			seen.overflows += w.predict(in.Rows, usable)
 			w.batch.kept = in.Vectors[len(plan.Fields):]
-			items = out.render(items, &w.batch)
+			items = out.Render(items, &w.batch)
 			return ctx.Err()
 		})
 		buffers[thread] = items
@@ -121,7 +124,7 @@ func sweep[T any](ctx context.Context, m *Model, r *Request, plan *design.Plan, 
 		if done++; r.Progress != nil {
 			r.Progress(float64(done) / float64(src.Splits()))
 		}
-		return out.take(p.items)
+		return out.Take(p.items)
 	})
 	return total, err
 }
