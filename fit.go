@@ -10,6 +10,7 @@ import (
 	"github.com/descent/descent/internal/formula"
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/pass"
+	"github.com/descent/descent/internal/record"
 	"github.com/descent/descent/internal/solve"
 	"github.com/descent/descent/table"
 )
@@ -116,12 +117,19 @@ func (p *prepared) fit(ctx context.Context, o *Options, s *solve.Settings) (*Res
 			return nil, p.fault(err)
 		}
 	}
-	s.Observer = p.observer(o.Observer)
+	var recorder *record.Recorder
+	if s.Observer = p.observer(o.Observer); o.Record {
+		recorder = record.NewRecorder("", 1)
+		s.Observer = recordInto(recorder, s.Observer)
+	}
 	solution, err := p.problem.Solve(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	result, err := p.result(ctx, o, s, solution, validation)
+	if err == nil && o.Record && ctx.Err() == nil {
+		result.Recording, err = p.recording(ctx, s, solution, validation, recorder)
+	}
 	switch {
 	case err != nil || result.Converged:
 		return result, err

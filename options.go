@@ -118,6 +118,8 @@ type Options struct {
 
 	// Observer sees the start and each iteration. An error from it ends the fit.
 	Observer func(Iteration) error
+	// Record has the result carry a [Recording], to draw pictures from. That takes a few more passes.
+	Record bool
 	Resources
 }
 

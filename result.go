@@ -1,5 +1,7 @@
 package descent
 
+import "github.com/descent/descent/internal/solve"
+
 // A Result is what a fit found. A number that does not apply is NaN.
 type Result struct {
 	// Model is nil after divergence or separation, when the coefficients mean nothing.
@@ -38,6 +40,8 @@ type Result struct {
 	// Columns says what became of each of the source's columns, and Notes what the user may not expect.
 	Columns []Column
 	Notes   []string
+	// Recording is nil unless Options.Record asked for it, and after an interruption.
+	Recording *Recording
 }
 
 // A Coefficient is one row of the summary table, in the user's units.
@@ -57,10 +61,7 @@ type Coefficient struct {
 
 // FullName is the name, with the class after it if there is one.
 func (c Coefficient) FullName() string {
-	if c.Class == "" {
-		return c.Name
-	}
-	return c.Name + " [" + c.Class + "]"
+	return solve.Parameter{Name: c.Name, Class: c.Class}.FullName()
 }
 
 // Statistics describe a fit as a whole, as R's lm and glm do. A number that does not apply is NaN.

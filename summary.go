@@ -19,12 +19,15 @@ const defaultConfidence = 0.95
 func (p *prepared) result(ctx context.Context, o *Options, s *solve.Settings, sol *solve.Solution, validation *solve.Validation) (*Result, error) {
 	plan := p.loaded.Plan
 	r := &Result{
-		Family: Family(s.Family.Name()), Target: plan.Variables[max(plan.Find(design.Target), plan.Find(design.Label))].Name,
+		Family: Family(s.Family.Name()), Target: p.target(),
 		Labels: slices.Clone(plan.Labels()), L1: s.L1, L2: s.L2,
 		Solver: Solver(sol.Solver), Reason: sol.Reason, Converged: sol.Converged(), Stop: sol.Stop.String(), Message: sol.Message,
 		Iterations: sol.Iterations, Rows: p.problem.Rows, RowsRead: p.loaded.Survey.Read, Loss: sol.Loss, Objective: sol.Objective,
 		Confidence: cmp.Or(o.Confidence, defaultConfidence), Statistics: Statistics(sol.Statistics(s, o.RobustSE)),
-		Columns: p.columns(), Notes: slices.Concat(p.src.Notes(), p.loaded.Notes, p.problem.Notes),
+		Columns: p.columns(), Notes: p.notes(),
+	}
+	if r.Family == Gaussian && r.Statistics.Deviance < 1e-24*r.Statistics.NullDeviance {
+		r.Notes = append(r.Notes, "the fit is perfect, so any standard errors and p-values only measure rounding; is the target computed from the features?")
 	}
 	covariance, err := sol.Covariance(ctx, s, o.RobustSE)
 	if errors.Is(err, solve.ErrNoInference) {
@@ -50,6 +53,15 @@ func (p *prepared) result(ctx context.Context, o *Options, s *solve.Settings, so
 	}
 	r.Passes = p.loaded.Passes()
 	return r, nil
+}
+
+func (p *prepared) target() string {
+	plan := p.loaded.Plan
+	return plan.Variables[max(plan.Find(design.Target), plan.Find(design.Label))].Name
+}
+
+func (p *prepared) notes() []string {
+	return slices.Concat(p.src.Notes(), p.loaded.Notes, p.problem.Notes)
 }
 
 func (r *Result) setCoefficients(parameters []solve.Parameter, sol *solve.Solution, covariance *solve.Covariance) {

@@ -146,7 +146,7 @@ func applies(key string, field reflect.Value) bool {
 	case reflect.String:
 		return field.Len() > 0
 	case reflect.Pointer:
-		return !field.IsNil() && field.Type() != reflect.TypeFor[*descent.Model]()
+		return !field.IsNil() && field.Type() != reflect.TypeFor[*descent.Model]() && field.Type() != reflect.TypeFor[*descent.Recording]()
 	}
 	return true
 }

@@ -14,6 +14,8 @@ type Subset struct {
 	InFold      bool
 	// Run is the number of neighbouring rows that share a fold.
 	Run int
+	// Stride, if above 1, thins the rows to one at random from each stretch of so many.
+	Stride int
 }
 
 // WithFolds returns the subset, ready to be cut into folds.
@@ -24,7 +26,7 @@ func (s Subset) WithFolds(folds, rows int) Subset {
 	return s
 }
 
-func (s *Subset) all() bool { return s.Holdout == 0 && s.Folds == 0 }
+func (s *Subset) all() bool { return s.Holdout == 0 && s.Folds == 0 && s.Stride <= 1 }
 
 // draw is a random number below n that depends only on the seed and the key (SplitMix64).
 func (s *Subset) draw(key, n int) int {
@@ -44,6 +46,11 @@ func (s *Subset) held(row int) bool {
 	return row == start(stretch)+s.draw(-1-stretch, start(stretch+1)-start(stretch))
 }
 
+// sampled draws on keys of its own, so that it is independent of the holdout.
+func (s *Subset) sampled(row int) bool {
+	return s.Stride <= 1 || row%s.Stride == s.draw(math.MinInt+row/s.Stride, s.Stride)
+}
+
 // fold deals each group of Folds runs to the folds, beginning at a random one.
 func (s *Subset) fold(run int) int { return (run + s.draw(run/s.Folds, s.Folds)) % s.Folds }
 
@@ -58,7 +65,7 @@ func (s *Subset) pick(chosen []int32, first, count int) []int32 {
 			}
 		}
 		for ; row < stop; row++ {
-			if s.Holdout == 0 || s.held(row) == s.Held {
+			if s.sampled(row) && (s.Holdout == 0 || s.held(row) == s.Held) {
 				chosen = append(chosen, int32(row-first))
 			}
 		}

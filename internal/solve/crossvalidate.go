@@ -47,7 +47,7 @@ type trial struct {
 // CrossValidate scores the settings' model on the problem's folds. If they ask for a penalty to be tuned,
 // it is set to the one with the least error. Folds are fitted by the fastest route, whatever the solver.
 func (p *Problem) CrossValidate(ctx context.Context, s *Settings) (*Validation, error) {
-	quick := Settings{Family: s.Family, L1: s.L1, L2: s.L2, TuneL1: s.TuneL1, TuneL2: s.TuneL2, Raw: s.Raw, Solver: Auto, Deadline: s.Deadline, FewPasses: s.FewPasses}
+	quick := s.quick()
 	penalties, err := p.penalties(ctx, s)
 	if err != nil {
 		return nil, err
@@ -222,7 +222,7 @@ func (v *Validation) score(ctx context.Context, p *Problem, trials []*trial, s *
 		}
 		sol, err := t.problem.solveFrom(ctx, s, start)
 		if err == nil {
-			err = sol.objective.checkSeparation(ctx, s, sol)
+			err = sol.objective.audit(ctx, s, sol)
 		}
 		if err != nil {
 			return err

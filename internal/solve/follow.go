@@ -24,8 +24,8 @@ func (o *objective) follow(ctx context.Context, s *Settings, way route, sol *Sol
 		if err != nil {
 			return err
 		}
-		result, err := optimize.Minimize(ctx, problem, x, o.watchForSeparation(ctx, s, options, next.frame, sol))
-		if err == errSeparated {
+		result, err := optimize.Minimize(ctx, problem, x, o.auditIfLong(ctx, s, options, next.frame, sol))
+		if err == errAudited {
 			return nil
 		} else if err != nil {
 			return err

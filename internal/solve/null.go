@@ -64,8 +64,8 @@ func (p *Problem) measureNull(ctx context.Context) error {
 	if math.IsNaN(p.null.loss - p.null.loss) {
 		return errors.New("the offsets are too large for exp: an offset is added to the score, so give the log of an exposure")
 	}
-	// Where the null model fits exactly, the noise that the family expects is the scale.
-	p.null.slope = math.Sqrt(max(sums[pass.SumSquaredSlope]/p.weight, p.null.curvature))
+	// The scale is the noise that the family expects, unless huge counts put that within the rounding of the slopes.
+	p.null.slope = math.Sqrt(max(1e-8*sums[pass.SumSquaredSlope]/p.weight, p.null.curvature))
 	return nil
 }
 

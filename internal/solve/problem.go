@@ -27,6 +27,8 @@ type Problem struct {
 	gram     kernel.Matrix
 	factored *factored
 	null     nullModel
+	// zoom is the most by which a column's unit has been shrunk below its standard deviation.
+	zoom float64
 	// folds are the parts that cross-validation holds out in turn.
 	folds []fold
 }
@@ -79,7 +81,7 @@ func Prepare(ctx context.Context, loaded *pass.Loaded, subset pass.Subset, s *Se
 }
 
 func newProblem(ctx context.Context, data pass.Data, whole summary, s *Settings) (*Problem, error) {
-	p := &Problem{data: data, family: s.Family, summary: whole, weight: whole.weight()}
+	p := &Problem{data: data, family: s.Family, summary: whole, weight: whole.weight(), zoom: 1}
 	if p.Rows, _ = pass.Header(whole.sums); p.Rows == 0 {
 		return nil, errors.New("no rows are left to fit: hold out fewer")
 	}
@@ -138,20 +140,24 @@ type Parameter struct {
 
 // Parameters lists the coefficients that solvers move, in order.
 func (p *Problem) Parameters() []Parameter {
-	parameters, labels := make([]Parameter, 0, p.size()), p.layout.Labels()
+	parameters := make([]Parameter, 0, p.size())
 	for i := range p.size() {
-		parameter := Parameter{Name: "(intercept)"}
-		if a := p.axis(i); a.slot != pass.One {
-			parameter = Parameter{Name: p.layout.Name(a.slot), Scale: a.sd}
-		}
-		if p.outputs > 1 {
-			parameter.Class = labels[i/p.width()]
-		}
 		if !p.fixed(i) {
-			parameters = append(parameters, parameter)
+			parameters = append(parameters, p.parameter(i))
 		}
 	}
 	return parameters
+}
+
+func (p *Problem) parameter(i int) Parameter {
+	parameter := Parameter{Name: "(intercept)"}
+	if a := p.axis(i); a.slot != pass.One {
+		parameter = Parameter{Name: p.layout.Name(a.slot), Scale: a.sd}
+	}
+	if p.outputs > 1 {
+		parameter.Class = p.layout.Labels()[i/p.width()]
+	}
+	return parameter
 }
 
 // compact drops the fixed coordinates of a vector, in place, so that it lines up with the Parameters.

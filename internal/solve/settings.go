@@ -59,6 +59,8 @@ type Settings struct {
 	Memory  int64
 	// FewPasses says that every pass is costly, whatever its job.
 	FewPasses bool
+	// Revisits says that other solvers will follow on the same data, which should therefore be kept.
+	Revisits bool
 
 	probing bool
 }

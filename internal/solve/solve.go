@@ -32,7 +32,8 @@ type Solution struct {
 
 	objective *objective
 	// The point is t, plus low if that is not nil.
-	t, low []float64
+	t, low  []float64
+	audited bool
 }
 
 // Converged reports whether the solution is the optimum, to the tolerance asked for.
@@ -41,6 +42,17 @@ func (s *Solution) Converged() bool { return s.Stop == Solved || s.Stop.Converge
 // Usable reports whether the solution means anything as a model.
 func (s *Solution) Usable() bool {
 	return s.Converged() || slices.Contains([]optimize.Stop{optimize.IterationLimit, optimize.Timeout, optimize.Canceled, optimize.Stalled}, s.Stop)
+}
+
+// cutOff reports whether time or the user ended the run.
+func (s *Solution) cutOff() bool { return s.Stop == optimize.Timeout || s.Stop == optimize.Canceled }
+
+// endLike passes on the error of a probe, or else its being cut off: what it was to check is then unproved.
+func (s *Solution) endLike(probe *Solution, err error) error {
+	if err == nil {
+		s.Stop, s.Message = probe.Stop, "while making sure of the minimum, "+probe.Message
+	}
+	return err
 }
 
 // Family is the loss that was minimised, with Huber's threshold filled in.
@@ -56,7 +68,7 @@ func (p *Problem) Solve(ctx context.Context, s *Settings) (*Solution, error) {
 	if err != nil || sol.Stop == optimize.Canceled {
 		return sol, err
 	}
-	for _, check := range []func(context.Context, *Settings, *Solution) error{sol.objective.refineLoss, sol.objective.checkSeparation, sol.objective.checkRate} {
+	for _, check := range []func(context.Context, *Settings, *Solution) error{sol.objective.refineLoss, sol.objective.audit, sol.objective.checkRate} {
 		if err := check(ctx, s, sol); err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func (s *Settings) Strategy(plan *design.Plan, shift pass.Shift, subset pass.Sub
 	}
 	sparse := slices.ContainsFunc(layout.Spans, func(span design.Span) bool { return span.Sparse })
 	switch {
-	case s.Family != (loss.Gaussian{}) || s.Stochastic() || subset.Folds > 0 || sparse || !s.wantsGram(layout.Dense):
+	case s.Family != (loss.Gaussian{}) || s.Stochastic() || s.Revisits || subset.Folds > 0 || sparse || !s.wantsGram(layout.Dense):
 		return rider, pass.KeepAll
 	case rider == nil:
 		return nil, pass.KeepSome
