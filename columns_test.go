@@ -89,3 +89,11 @@ func TestEachFileKeepsItsDecimalMark(t *testing.T) {
 		slices.Reverse(paths)
 	}
 }
+
+func TestAModelRefusesOtherUnits(t *testing.T) {
+	model := mustFit(t, openText(t, "day,mass,y\n2024-01-01,3 kg,1\n2024-01-05,4 kg,2\n2024-02-01,9 kg,2\n2024-03-01,5 kg,7\n"), descent.Options{Target: "y"}).Model
+	for row, want := range map[string]string{"2024-01-31,3 kg": "<nil>", ",3": "<nil>", "45322,3 kg": "fitted on dates", "2024-01-31,3 lb": `unit "lb"`} {
+		_, err := model.PredictTable(t.Context(), openText(t, "day,mass\n"+row+"\n"), descent.PredictOptions{})
+		wantWords(t, fmt.Sprint(err), want)
+	}
+}

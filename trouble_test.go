@@ -33,8 +33,8 @@ func TestSeparationIsNamedUnderEverySolver(t *testing.T) {
 		{descent.Binomial, only(descent.Binomial, "r", 1), []string{"quasi-complete", `by "g=r", so`}},
 		{descent.Binomial, only(descent.Binomial, "p", 0), []string{"quasi-complete", `by "g=p", so`}},
 		{descent.Multinomial, only(descent.Multinomial, "q", 2), []string{"quasi-complete", `by "g=q", so`}},
-		{descent.Poisson, only(descent.Poisson, "q", 0), []string{`: "g=q" picks out`}},
-		{descent.Poisson, only(descent.Poisson, "p", 0), []string{`: "g=p" picks out`}},
+		{descent.Poisson, only(descent.Poisson, "q", 0), []string{`picked out by "g=q", so`}},
+		{descent.Poisson, only(descent.Poisson, "p", 0), []string{`picked out by "g=p", so`}},
 	} {
 		for _, solver := range []descent.Solver{descent.Auto, descent.LBFGS, descent.BFGS, descent.Batch, descent.MiniBatch} {
 			o := descent.Options{Target: "y", Family: c.family, Solver: solver}
@@ -46,6 +46,38 @@ func TestSeparationIsNamedUnderEverySolver(t *testing.T) {
 			o.L2 = 0.001
 			mustFit(t, c.source(t), o)
 		}
+	}
+}
+
+// A row that is certain of its class adds nothing to the loss, so the fit must be that of the others.
+func TestAWildValueIsNeitherSeparationNorAnExcuse(t *testing.T) {
+	for _, family := range []descent.Family{descent.Binomial, descent.Multinomial, descent.Poisson} {
+		for _, rows := range []int{200, 20_000} {
+			s := newSample(family, rows, 3)
+			s.numbers["y"][0] = 0
+			rest := s.with("w", func(i int) float64 { return float64(min(i, 1)) })
+			want := mustFit(t, rest.source(t), descent.Options{Target: "y", Family: family, Weights: "w"})
+			for _, wild := range []float64{1e5, 999999999, 1e15} {
+				s.numbers["b"][0] = wild
+				got := mustFit(t, s.source(t), descent.Options{Target: "y", Family: family})
+				for i, c := range want.Coefficients {
+					wantClose(t, fmt.Sprint(family, wild, c.Name), got.Coefficients[i].Estimate, c.Estimate, 1e-6)
+					wantClose(t, fmt.Sprint(family, wild, c.Name, " error"), got.Coefficients[i].StdError, c.StdError, 1e-6)
+				}
+				if got, err := descent.Fit(t.Context(), s.source(t), descent.Options{Target: "y", Family: family, Solver: descent.LBFGS}); err == nil {
+					wantClose(t, "the deviance of a converged run", got.Statistics.Deviance, want.Statistics.Deviance, 1e-4)
+				}
+			}
+		}
+	}
+}
+
+func TestAConstantOffsetOnlyMovesTheIntercept(t *testing.T) {
+	for _, family := range []descent.Family{descent.Gaussian, descent.Binomial, descent.Poisson, descent.Huber} {
+		s := newSample(family, 200, 3)
+		got := mustFit(t, s.with("o", func(int) float64 { return 40 }).source(t), descent.Options{Target: "y", Family: family, Offset: "o"})
+		got.Coefficients[0].Estimate += 40
+		wantSameFit(t, got, mustFit(t, s.source(t), descent.Options{Target: "y", Family: family}), 1e-8)
 	}
 }
 

@@ -45,12 +45,17 @@ type Variable struct {
 	Levels []string
 	// NAIsMissing makes the text NA a missing value, and not a level.
 	NAIsMissing bool
+	// Unit is the one written beside the numbers, or Dates, or empty.
+	Unit string
 	// Filled says that Fill stands in for a missing number.
 	Filled bool
 	Fill   float64
 	// Width is one more than the highest feature number of a Sparse variable.
 	Width int
 }
+
+// Dates is the Unit of a column that is written as dates.
+const Dates = "date"
 
 // IsCategory reports whether the variable is a feature with levels.
 func (v *Variable) IsCategory() bool { return v.Role == Feature && v.Kind == table.Text }

@@ -47,9 +47,35 @@ func Match(d Design, src table.Source) (*Plan, error) {
 		if (columns[i].Kind == table.Sparse) != (v.Kind == table.Sparse) {
 			return nil, fmt.Errorf("%s: column %q is sparse in only one of the model and the data", src.Place(0, -1), v.Name)
 		}
-		plan.Fields = append(plan.Fields, table.Field{Column: i, Kind: v.Kind, Style: columns[i].Style})
+		field := table.Field{Column: i, Kind: v.Kind, Style: columns[i].Style}
+		// Expecting dates makes a plain number cast doubt, which brings the column to CheckUnits again.
+		field.Style.Date = field.Style.Date || v.Unit == Dates && columns[i].Guessed
+		plan.Fields = append(plan.Fields, field)
 	}
-	return plan, nil
+	return plan, plan.CheckUnits(src, plan.Fields)
+}
+
+func unitOf(field table.Field) string {
+	switch {
+	case field.Kind != table.Number:
+		return ""
+	case field.Style.Date:
+		return Dates
+	}
+	return field.Style.Unit
+}
+
+// CheckUnits refuses fields that are written in other units than the design was fitted in.
+func (d *Design) CheckUnits(src table.Source, fields []table.Field) error {
+	for i, v := range d.Variables {
+		switch unit := unitOf(fields[i]); {
+		case v.Unit == Dates && unit != Dates && src.Columns()[fields[i].Column].Guessed:
+			return fmt.Errorf("%s: column %q has numbers, but the model was fitted on dates; write it as dates, such as 2024-01-31", src.Place(0, -1), v.Name)
+		case v.Unit != "" && unit != "" && unit != v.Unit:
+			return fmt.Errorf("%s: column %q has the unit %q, but the model was fitted on %q; convert it", src.Place(0, -1), v.Name, unit, v.Unit)
+		}
+	}
+	return nil
 }
 
 // A RowError is a fault in one row. Whoever knows the source puts the place in front.

@@ -130,7 +130,7 @@ func (p *Planner) add(plan *Plan, column int, role Role) {
 	case role == Offset || role == Weight || role == Target && p.spec.TargetKind != AnyTarget:
 		field.Kind, field.Guessed = table.Number, false
 	}
-	v := Variable{Name: p.choice.columns[column].Name, Role: role, Kind: field.Kind}
+	v := Variable{Name: p.choice.columns[column].Name, Role: role, Kind: field.Kind, Unit: unitOf(field)}
 	v.NAIsMissing = p.naIsMissing && field.Kind == table.Text
 	if role == Feature {
 		v.Fill, v.Filled = p.means[column]

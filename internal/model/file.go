@@ -42,6 +42,7 @@ type fileColumn struct {
 	Name        string   `json:"name"`
 	Use         string   `json:"use"`
 	Type        string   `json:"type"`
+	Unit        string   `json:"unit,omitempty"`
 	Fill        *float64 `json:"fill,omitempty"`
 	Width       int      `json:"width,omitempty"`
 	NAIsMissing bool     `json:"na_is_missing,omitempty"`

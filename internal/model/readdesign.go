@@ -47,7 +47,7 @@ func (r *designReader) addColumn(c fileColumn) error {
 	if role < 0 || kind < 0 || c.Type == "" {
 		return fmt.Errorf("the use %.40q or the type %.40q is unknown", c.Use, c.Type)
 	}
-	v := design.Variable{Name: c.Name, Role: design.Role(role), Kind: table.Kind(kind), Levels: c.Levels, NAIsMissing: c.NAIsMissing, Width: c.Width}
+	v := design.Variable{Name: c.Name, Role: design.Role(role), Kind: table.Kind(kind), Unit: c.Unit, Levels: c.Levels, NAIsMissing: c.NAIsMissing, Width: c.Width}
 	if c.Fill != nil {
 		v.Filled, v.Fill = true, *c.Fill
 	}

@@ -158,7 +158,11 @@ func Settle(ctx context.Context, runner Runner, src table.Source, plan *design.P
 	if err != nil {
 		return nil, err
 	}
-	return state.Census.Settle(src, plan.Fields)
+	fields, err := state.Census.Settle(src, plan.Fields)
+	if err == nil && !plan.Open {
+		err = plan.CheckUnits(src, fields)
+	}
+	return fields, err
 }
 
 // Apply runs a job on a source under a closed plan, which it first corrects if the source has guessed wrong.

@@ -67,6 +67,7 @@ func (o *objective) examine(ctx context.Context, t []float64) (step []float64, p
 	if err != nil || o.lasso == nil && linalg.Cholesky(hessian, o.size(), o.diagonal(), hessianFloor).Skipped > 0 {
 		return nil, false, err
 	}
+	zoomed, _ := o.zoomIn(t)
 	grad, step := make([]float64, o.size()), make([]float64, o.size())
 	if _, err := o.smooth(ctx, t, grad); err != nil {
 		return nil, false, err
@@ -79,7 +80,7 @@ func (o *objective) examine(ctx context.Context, t []float64) (step []float64, p
 	if far > 1e-3 {
 		far, err = o.farthest(ctx, step)
 	}
-	return step, far < 0.5, err
+	return step, far < 0.5 && zoomed == o.Problem, err
 }
 
 // seekMinimum runs Newton's method from the null model until it proves a minimum. Failing that,

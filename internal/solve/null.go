@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/pass"
@@ -95,8 +97,7 @@ func (p *Problem) classWeights(ctx context.Context) ([]float64, error) {
 	}
 	weights := make([]float64, len(p.layout.Labels()))
 	for k := range weights {
-		// With scores of zero, every row is taken for the first class.
-		weights[k] = sums[pass.SumConfusion+k*len(weights)]
+		weights[k] = floats.Sum(sums[pass.SumConfusion+k*len(weights):][:len(weights)])
 	}
 	return weights, nil
 }
