@@ -25,12 +25,14 @@ func Main() int {
 type app struct {
 	// Both streams escape control characters.
 	stdout, stderr io.Writer
+	args           []string
 	quiet          bool
 	// started says that the command line was understood.
 	started bool
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
+	a.args = args
 	root := a.rootCommand()
 	refuseUnknownTopics(root)
 	root.SetArgs(protectExpression(root, args))
@@ -60,6 +62,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.fitCommand(),
 		a.predictCommand(),
 		a.scoreCommand(),
+		a.compareCommand(),
 		a.optimizeCommand(minimize),
 		a.optimizeCommand(maximize),
 		sparkWorkerCommand(),

@@ -11,13 +11,16 @@ import (
 
 	"github.com/descent/descent"
 	"github.com/descent/descent/internal/cli/terminal"
+	"github.com/descent/descent/internal/record"
 )
 
 type fitJob struct {
 	*app
-	flags   fitFlags
-	results resultFlags
-	out     string
+	flags    fitFlags
+	results  resultFlags
+	pictures pictureFlags
+	out      string
+	curve    *record.Recorder
 }
 
 func (a *app) fitCommand() *cobra.Command {
@@ -36,7 +39,7 @@ gradient's norm are on standardised features, unless --no-standardize is given.`
 		RunE: func(cmd *cobra.Command, paths []string) error { return job.run(cmd.Context(), paths) },
 	}
 	job.flags.addTo(cmd)
-	addFlags(cmd, "Output", job.addOut, job.results.addFlags, a.addQuiet)
+	addFlags(cmd, "Output", job.addOut, job.results.addFlags, job.pictures.addFlags, a.addQuiet)
 	addFlags(cmd, "Resources", resourceFlags(&job.flags.Resources), job.flags.input.spark.addFlags)
 	return cmd
 }
@@ -59,7 +62,7 @@ func (j *fitJob) run(ctx context.Context, paths []string) error {
 	}
 	status := j.startWork(&j.flags.Resources, j.results.trace == standardStream)
 	defer status.Stop()
-	src, err := j.flags.input.open(ctx, paths, output{"out", j.out}, output{"trace", j.results.trace})
+	src, err := j.flags.input.open(ctx, paths, j.pictures.outputs(output{"out", j.out}, output{"trace", j.results.trace})...)
 	if err != nil {
 		return err
 	}
@@ -69,7 +72,8 @@ func (j *fitJob) run(ctx context.Context, paths []string) error {
 	var verdict error
 	err = j.traced(j.results.trace, "loss", func(t *trace) error {
 		options := j.flags.options(src.Columns())
-		options.Observer = observer(t, status, "loss")
+		options.Observer, options.Record = observer(t, status, "loss"), j.pictures.wanted()
+		j.curve = j.watchCurve(&options.Observer, j.results.json)
 		result, verdict = descent.Fit(ctx, src, options)
 		status.Stop()
 		if result == nil {
@@ -85,10 +89,15 @@ func (j *fitJob) run(ctx context.Context, paths []string) error {
 }
 
 func (j *fitJob) save(ctx context.Context, result *descent.Result) error {
-	if ctx.Err() != nil || j.out == "" || result.Model == nil {
-		return ctx.Err()
+	err := ctx.Err()
+	if err == nil && result.Recording != nil {
+		err = j.writePictures(ctx, &j.pictures, fitSubject(result))
 	}
-	return result.Model.Save(j.out)
+	// A picture that cannot be written does not cost the model.
+	if errors.Is(err, context.Canceled) || j.out == "" || result.Model == nil {
+		return err
+	}
+	return errors.Join(err, result.Model.Save(j.out))
 }
 
 func (j *fitJob) show(result *descent.Result) error {
@@ -96,7 +105,8 @@ func (j *fitJob) show(result *descent.Result) error {
 	if j.results.json {
 		return writeJSON(j.stdout, result)
 	}
-	return j.print(fitSummary(result, terminal.Width(os.Stdout)))
+	width := terminal.Width(os.Stdout)
+	return j.print(withCurve(fitSummary(result, width), j.curve, "loss", width))
 }
 
 // explain adds what became of the model to the error of a fit that fell short.

@@ -13,6 +13,7 @@ import (
 	"github.com/descent/descent"
 	"github.com/descent/descent/internal/cli/terminal"
 	"github.com/descent/descent/internal/expr"
+	"github.com/descent/descent/internal/record"
 	"github.com/descent/descent/optimize"
 )
 
@@ -37,8 +38,12 @@ type optimizeJob struct {
 	options          optimize.Options
 	solver, schedule string
 	rate             float64
+	steps            optimize.Steps
+	race             methodRace
 	starts           optimize.Starts
 	results          resultFlags
+	pictures         pictureFlags
+	curve            *record.Recorder
 }
 
 func (a *app) optimizeCommand(d direction) *cobra.Command {
@@ -56,9 +61,9 @@ hyperbolic functions. Its derivatives are exact. The optimum is a local one: --s
 	}
 	o := &job.options
 	addFlags(cmd, "Variables", job.variables.addFlags, job.addStarts)
-	addFlags(cmd, "Solver", job.addSolver)
+	addFlags(cmd, "Solver", job.addSolver, job.race.addFlags)
 	addFlags(cmd, stoppingHeading, stopping{&o.MaxIter, &o.Tol, &o.TolLoss, &o.TolStep, &o.Timeout, "(default 1e-8)"}.addFlags)
-	addFlags(cmd, "Output", job.results.addFlags, a.addQuiet)
+	addFlags(cmd, "Output", job.results.addFlags, job.pictures.addFlags, a.addQuiet)
 	addFlags(cmd, "Resources", func(g *flagGroup) { addThreads(g, &job.starts.Workers) })
 	return cmd
 }
@@ -68,10 +73,11 @@ func (j *optimizeJob) addStarts(g *flagGroup) {
 	g.Var(seed(&j.options.Seed), "seed", "`N` fixes those starts (default 0)")
 }
 
+// An expression has no rows, so the stochastic solvers have nothing to sample.
+var expressionSolvers = []string{"auto", "batch", "momentum", "nesterov", "adam", "newton", "bfgs", "lbfgs", "cg"}
+
 func (j *optimizeJob) addSolver(g *flagGroup) {
-	// An expression has no rows, so the stochastic solvers have nothing to sample.
-	solvers := []string{"auto", "batch", "momentum", "nesterov", "adam", "newton", "bfgs", "lbfgs", "cg"}
-	g.Var(oneOf(&j.solver, solvers...), "solver", "`NAME` is "+strings.Join(solvers, ", ")+" (default auto: newton, or batch with --rate)")
+	g.Var(oneOf(&j.solver, expressionSolvers...), "solver", "`NAME` is "+strings.Join(expressionSolvers, ", ")+" (default auto: newton, or batch with --rate)")
 	addRate(g, &j.rate, &j.schedule)
 }
 
@@ -85,6 +91,9 @@ func (j *optimizeJob) check() (err error) {
 		if steps.Schedule, err = optimize.ScheduleNamed(j.schedule); err != nil {
 			return err
 		}
+	}
+	if j.steps = steps; j.race.wanted() {
+		return nil
 	}
 	if j.solver != "" && j.solver != "auto" {
 		j.options.Method, err = optimize.MethodNamed(j.solver, steps)
@@ -104,26 +113,42 @@ func (j *optimizeJob) run(ctx context.Context, text string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := checkOutputs([]output{{"trace", j.results.trace}}, nil); err != nil {
+	if err := checkOutputs(j.pictures.outputs(output{"trace", j.results.trace}), nil); err != nil {
 		return err
 	}
+	ground := &terrain{strings.ReplaceAll(text, "−", "-"), names, problem, start}
+	if j.race.wanted() {
+		return j.runRace(ctx, ground)
+	}
+	return j.runOne(ctx, ground)
+}
+
+// runOne uses one method, from one start or many.
+func (j *optimizeJob) runOne(ctx context.Context, ground *terrain) error {
 	var survey *optimize.Survey
-	err = j.traced(j.results.trace, "value", func(t *trace) (err error) {
+	err := j.traced(j.results.trace, "value", func(t *trace) (err error) {
 		status := j.startStatus(j.results.trace == standardStream)
 		defer status.Stop()
-		j.options.Observer = namedObserver(names, observer(t, status, "value"))
-		switch survey, err = j.solve(ctx, problem, start); {
+		observe := observer(t, status, "value")
+		if j.starts.Count <= 1 {
+			j.curve = j.watchCurve(&observe, j.results.json)
+		}
+		j.options.Observer = namedObserver(ground.names, observe)
+		recorders := j.recordStarts()
+		switch survey, err = j.solve(ctx, ground); {
 		case errors.Is(err, optimize.ErrStart):
 			return usagef("%w with --start", err)
 		case err != nil && (t == nil || t.rows == 0): // an expression cannot fail, so all but a failed write is misuse
 			return usageError{err}
+		case err == nil && j.pictures.wanted():
+			return j.drawSurvey(ctx, ground, survey, *recorders)
 		}
 		return cmp.Or(err, ctx.Err())
 	})
 	if survey == nil {
 		return err
 	}
-	result := newOptimizeResult(names, survey)
+	result := newOptimizeResult(ground.names, survey)
 	if err := errors.Join(err, j.show(result)); err != nil || result.Converged {
 		return err
 	}
@@ -143,15 +168,11 @@ func namedObserver(names []string, observe func(descent.Iteration) error) func(o
 }
 
 // solve presents a single run as a survey from one start.
-func (j *optimizeJob) solve(ctx context.Context, p optimize.Problem, start []float64) (*optimize.Survey, error) {
+func (j *optimizeJob) solve(ctx context.Context, t *terrain) (*optimize.Survey, error) {
 	if j.starts.Maximize = j.ascend; j.starts.Count > 1 {
-		return optimize.MultiStart(ctx, p, start, j.starts, j.options)
+		return optimize.MultiStart(ctx, t.problem, t.start, j.starts, j.options)
 	}
-	run := optimize.Minimize
-	if j.ascend {
-		run = optimize.Maximize
-	}
-	result, err := run(ctx, p, start, j.options)
+	result, err := j.seek(ctx, t, j.options)
 	if err != nil {
 		return nil, err
 	}
@@ -166,5 +187,6 @@ func (j *optimizeJob) show(r *optimizeResult) error {
 	if j.results.json {
 		return writeJSON(j.stdout, r)
 	}
-	return j.print(r.summary(j.optimum, terminal.Width(os.Stdout)))
+	width := terminal.Width(os.Stdout)
+	return j.print(withCurve(r.summary(j.optimum, width), j.curve, "value", width))
 }

@@ -60,9 +60,12 @@ func (r *optimizeResult) summary(optimum string, width int) string {
 	return strings.Join(append(parts, run), "\n")
 }
 
+func (r *optimizeResult) optimaTitle() string {
+	return terminal.Count(len(r.Optima), "local optimum", "local optima") + " from " + terminal.Count(r.Starts, "start", "starts")
+}
+
 func (r *optimizeResult) optimaTable(width int) string {
-	title := terminal.Count(len(r.Optima), "local optimum", "local optima") + " from " + terminal.Count(r.Starts, "start", "starts")
-	shown := r.Optima
+	title, shown := r.optimaTitle(), r.Optima
 	if len(shown) == 0 {
 		return title + "\n"
 	}

@@ -29,7 +29,7 @@ func fitSummary(r *descent.Result, width int) string {
 }
 
 func fitHeading(r *descent.Result) string {
-	text := fmt.Sprintf("%s regression of %s on %s", familyTitles[r.Family], terminal.Line(r.Target), terminal.Count(r.Rows, "row", "rows"))
+	text := modelTitle(r.Family, r.Target, r.Rows)
 	if r.RowsRead != r.Rows {
 		text += " (" + terminal.Count(r.RowsRead, "was", "were") + " read)"
 	}

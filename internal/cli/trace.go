@@ -23,9 +23,11 @@ type resultFlags struct {
 }
 
 func (r *resultFlags) addFlags(g *flagGroup) {
-	g.BoolVar(&r.json, "json", false, "print the whole result as JSON")
+	addJSON(g, &r.json)
 	g.Var(fileName(&r.trace), "trace", "write each iteration's parameters, gradient and step to a CSV `FILE`; - prints a table")
 }
+
+func addJSON(g *flagGroup, to *bool) { g.BoolVar(to, "json", false, "print the whole result as JSON") }
 
 func (r *resultFlags) check() error {
 	if r.json && r.trace == standardStream {
