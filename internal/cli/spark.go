@@ -68,7 +68,7 @@ func (f *sparkFlags) open(ctx context.Context, files *table.Files, o table.Optio
 	if err == nil && files == nil {
 		s.Source, err = s.cluster.Table(ctx, f.table)
 	} else if err == nil {
-		s.Source, err = s.cluster.Files(files, o)
+		s.Source, err = s.cluster.Files(ctx, files, o)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())

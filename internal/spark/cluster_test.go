@@ -108,6 +108,27 @@ func TestFilesGiveTheLocalFit(t *testing.T) {
 	wantError(t, fitError(t, remote, descent.Options{Target: "price", Solver: descent.SGD}), "row by row")
 }
 
+func TestFilesThatDiffer(t *testing.T) {
+	c, _ := fakeCluster()
+	folder := t.TempDir()
+	write(t, filepath.Join(folder, "a.csv"), "x,z,y\n1.5,2,3\n2.5,1,5\n4.25,7,1\n")
+	write(t, filepath.Join(folder, "b.csv"), "y;x;z\n2;0,5;3\n8;3,5;4\n6;1,125;9\n")
+	local, remote := open(t, c, table.Options{}, folder)
+	sameFit(t, local, remote, descent.Options{Target: "y"})
+}
+
+func TestWorkerOpensOnlyItsShare(t *testing.T) {
+	c, _ := fakeCluster()
+	folder := sales(t, 300)
+	local, remote := open(t, c, table.Options{}, folder)
+	task := &pass.Task{Plan: must(design.NewPlanner(design.Spec{Formula: "price ~ a"}, local)).Plan()}
+	set := remote.(*files).set
+	set.Tasks, set.Stamps[0].Path, set.Stamps[2].Path = 3, "absent", "absent"
+	if state, err := set.run(t.Context(), task, 1); err != nil || state.Survey.Read != 100 {
+		t.Errorf("got %+v, %v", state, err)
+	}
+}
+
 func TestSparseFiles(t *testing.T) {
 	c, _ := fakeCluster()
 	folder := t.TempDir()
@@ -139,6 +160,16 @@ func TestBadCellIsNamed(t *testing.T) {
 	c, _ := fakeCluster()
 	_, remote := open(t, c, table.Options{}, withBadCell(t))
 	wantError(t, fitError(t, remote, descent.Options{Target: "y"}), `b.csv line 30002, column "x": "oops"`)
+}
+
+func TestRowFaultsAreNamedAsLocally(t *testing.T) {
+	c, _ := fakeCluster()
+	folder := t.TempDir()
+	write(t, filepath.Join(folder, "a.csv"), "x,y\n1,no\n2,yes\n3,no\n")
+	write(t, filepath.Join(folder, "b.csv"), "x,y\n4,yes\n0,no\n5,maybe\n")
+	_, remote := open(t, c, table.Options{}, folder)
+	wantError(t, fitError(t, remote, descent.Options{Formula: "y ~ log(x)"}), "b.csv line 3")
+	wantError(t, fitError(t, remote, descent.Options{Target: "y", Family: descent.Binomial}), "b.csv line 4", "maybe")
 }
 
 func TestEmptyListOfMissingCellsSurvives(t *testing.T) {

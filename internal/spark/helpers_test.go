@@ -78,7 +78,7 @@ func open(t *testing.T, c *Cluster, o table.Options, paths ...string) (local, re
 	t.Helper()
 	opened := must(table.Open(t.Context(), paths, o))
 	t.Cleanup(func() { _ = opened.Close() })
-	return opened, must(c.Files(opened, o))
+	return opened, must(c.Files(t.Context(), opened, o))
 }
 
 // sameFit fits and scores on both sources. The reference is the local fit, which other packages' tests pin down.

@@ -126,18 +126,23 @@ func TestSparkWideData(t *testing.T) {
 
 func TestSparkSurvivesKilledWorkers(t *testing.T) {
 	clusterURL(t)
-	// The first worker dies with half its answer written, and the third before it has read anything.
-	worker := wrapWorker(t, `if mkdir 1; then "$w" "$@" | head -c 200; kill -KILL $$; fi
-		if ! mkdir 2 && mkdir 3; then kill -KILL $$; fi`)
 	folder := sales(t, 3000)
-	var fits [2]*descent.Result
-	for i, c := range []*Cluster{connect(t, ""), connect(t, worker)} {
-		_, remote := open(t, c, table.Options{}, folder)
-		fits[i] = must(descent.Fit(t.Context(), remote, descent.Options{Target: "price", Features: features}))
-	}
-	must(os.Stat(filepath.Join(filepath.Dir(worker), "3")))
-	if !reflect.DeepEqual(fits[0].Coefficients, fits[1].Coefficients) {
-		t.Errorf("got %v, want %v", fits[1].Coefficients, fits[0].Coefficients)
+	for name, source := range map[string]func(*Cluster) table.Source{
+		"files": func(c *Cluster) table.Source { _, remote := open(t, c, table.Options{}, folder); return remote },
+		"table": func(c *Cluster) table.Source {
+			return view(t, c, "SELECT sin(id) AS price, cos(id * id) AS a, id AS b, hex(id % 3) AS town FROM range(0, 30000, 1, 2)")
+		},
+	} {
+		// The first worker dies with part of its answer written, and the third before it has read anything.
+		worker := wrapWorker(t, `if mkdir 1; then "$w" "$@" | head -c 200; kill -KILL $$; fi
+			if ! mkdir 2 && mkdir 3; then kill -KILL $$; fi`)
+		o := descent.Options{Target: "price", Features: features}
+		want := must(descent.Fit(t.Context(), source(connect(t, "")), o))
+		got := must(descent.Fit(t.Context(), source(connect(t, worker)), o))
+		must(os.Stat(filepath.Join(filepath.Dir(worker), "3")))
+		if !reflect.DeepEqual(got.Coefficients, want.Coefficients) {
+			t.Errorf("%s: got %v, want %v", name, got.Coefficients, want.Coefficients)
+		}
 	}
 }
 
@@ -152,4 +157,3 @@ func TestSparkFaults(t *testing.T) {
 	_, remote = open(t, connect(t, filepath.Join(t.TempDir(), "absent")), table.Options{}, sales(t, 30))
 	wantError(t, fitError(t, remote, descent.Options{Formula: "price ~ a"}), "cannot find or run descent")
 }
-
