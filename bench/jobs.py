@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
-
 import peers
 from peers import after_polars, normal_equations, scikit, steps
+from scipy.special import expit
 
 
 @dataclass

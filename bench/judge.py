@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import special
-
 import peers
 import workloads
 from jobs import Job
+from scipy import special
 from workloads import Array
 
 

@@ -12,7 +12,6 @@ from glum import GeneralizedLinearRegressor
 from scipy import sparse, special
 from scipy.sparse.linalg import spsolve
 from sklearn import linear_model
-
 from workloads import Array
 
 OnArrays = Callable[[Any, Array], Array]

@@ -17,7 +17,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-
 import workloads
 from jobs import JOBS, Job
 from judge import Judge

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import scipy.sparse as sparse
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 HOME = Path(os.environ["BENCH_HOME"])
@@ -43,7 +43,7 @@ def pictures(rows: int, pixels: int, classes: int) -> tuple[Array, Array]:
     strokes = np.exp(-(((np.arange(pixels) - random.uniform(0, pixels, (120, 1))) / random.uniform(2, 20, (120, 1))) ** 2))
     y = random.integers(classes, size=rows)
     mix = 0.3 * random.standard_normal((classes, 120))[y] + random.standard_normal((rows, 120))
-    return np.clip(mix @ strokes + 0.3 * random.standard_normal((rows, pixels)), 0, 2), 1.0 * y
+    return np.clip(mix @ strokes + 0.3 * random.standard_normal((rows, pixels)), 0, 2), y.astype(np.float64)
 
 
 def table(rows: int, features: int, family: str = "gaussian", digits: int | None = 7) -> pl.DataFrame:

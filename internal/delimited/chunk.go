@@ -138,8 +138,7 @@ func (c *chunk) findRows(lineEnds int) error {
 	}
 	c.rows = c.rows[:0]
 	width := len(c.source.columns)
-	for first, end := 0, 0; first < len(c.separators)-1; first = end {
-		end = c.recordEnd(first)
+	for first, end := range c.records {
 		if c.blank(first, end) {
 			continue
 		}
@@ -176,6 +175,17 @@ func (c *chunk) findEvenRows(lineEnds int) bool {
 	}
 	c.rows = rows
 	return lineEnds == 0
+}
+
+// records yields the first cell of each record, and the cell that follows it.
+func (c *chunk) records(yield func(first, end int) bool) {
+	for first := 0; first < len(c.separators)-1; {
+		end := c.recordEnd(first)
+		if !yield(first, end) {
+			return
+		}
+		first = end
+	}
 }
 
 // recordEnd returns the cell that follows the record that starts with first.

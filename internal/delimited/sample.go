@@ -54,8 +54,11 @@ func (s *Source) records(offset, size int64, atLeast, limit int) (records []reco
 		if _, err := c.load(offset, s.end, max(size, min(offset-start, 1<<20))); err != nil {
 			return records, err
 		}
-		for first, end := 0, 0; first < len(c.separators)-1 && len(records) < limit; first = end {
-			if end = c.recordEnd(first); c.blank(first, end) {
+		for first, end := range c.records {
+			if len(records) == limit {
+				break
+			}
+			if c.blank(first, end) {
 				gap = gap || c.text[c.separators[first]] != '\r' || c.text[c.separators[first]+1] != '\n'
 				continue
 			}
