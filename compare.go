@@ -63,7 +63,8 @@ type RateAdvice struct {
 	// Stable is the largest rate that does not blow up: exact for least squares on all rows at once, else a guide.
 	// It is NaN for adam.
 	Stable float64
-	// Recommended is the raced rate that did best, or half of Stable if none did well.
+	// Recommended is the raced rate that did best, or half of Stable if none did well. It is NaN if noise
+	// kept even the best from settling.
 	Recommended float64
 }
 
@@ -136,9 +137,7 @@ func (r *racer) race(ctx context.Context, c *Comparison, raw bool) error {
 		if c.Runs = append(c.Runs, run); run.Objective < best {
 			best = run.Objective
 		}
-		for i := first; i < len(c.Runs); i++ {
-			c.Runs[i].Gap = c.Runs[i].Objective - best
-		}
+		setGaps(c.Runs[first:], best)
 		if recorders = append(recorders, recorder); ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -154,6 +153,15 @@ func (r *racer) race(ctx context.Context, c *Comparison, raw bool) error {
 		c.Recording.Sample, err = optimum.Sample(ctx)
 	}
 	return err
+}
+
+// setGaps does not rank runs by the rounding of their objectives.
+func setGaps(runs []Run, best float64) {
+	for i := range runs {
+		if runs[i].Gap = runs[i].Objective - best; runs[i].Gap <= 1e-12*best {
+			runs[i].Gap = 0
+		}
+	}
 }
 
 func (r *racer) deadline() (never time.Time) {
@@ -173,7 +181,7 @@ func (r *racer) run(ctx context.Context, e entry, recorder *record.Recorder) (Ru
 	run := Run{
 		Name: e.name, Solver: Solver(e.Solver), Rate: cmp.Or(e.Steps.Rate, math.NaN()), Standardized: !e.Raw,
 		Verdict: recorder.Verdict(sol.Converged(), sol.Stop, e.Steps.Rate), Message: sol.Message,
-		Iterations: sol.Iterations, Passes: r.loaded.Passes() - passes, Seconds: time.Since(began).Seconds(), Objective: sol.Objective,
+		Iterations: sol.Iterations, Passes: r.passes(&e.Settings, sol) - passes, Seconds: time.Since(began).Seconds(), Objective: sol.Objective,
 	}
 	if !sol.Usable() && sol.Stop != solve.Separated {
 		run.Objective = math.Inf(1)
@@ -183,17 +191,19 @@ func (r *racer) run(ctx context.Context, e entry, recorder *record.Recorder) (Ru
 
 // after recommends the rate that converged soonest, or else the one that came nearest.
 func (a RateAdvice) after(runs []Run) RateAdvice {
-	var best *Run
-	for _, run := range runs {
-		switch {
-		case run.Solver != a.Solver || math.IsNaN(run.Rate) || math.IsInf(run.Gap, 0):
-		case best == nil, run.converged() && (!best.converged() || run.Iterations < best.Iterations), !best.converged() && run.Gap < best.Gap:
-			best = &run
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return r.Solver != a.Solver || math.IsNaN(r.Rate) || math.IsInf(r.Gap, 0) })
+	converged := slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !r.converged() })
+	switch a.Recommended = roughly(a.Stable / 2); {
+	case len(converged) > 0:
+		a.Recommended = slices.MinFunc(converged, func(x, y Run) int { return x.Iterations - y.Iterations }).Rate
+	case len(runs) > 0:
+		// Where noise does not limit the rate, one that is too slow only says to try a larger.
+		nearest, noisy := slices.MinFunc(runs, func(x, y Run) int { return cmp.Compare(x.Gap, y.Gap) }), slices.Contains([]Solver{SGD, MiniBatch, Adam}, a.Solver)
+		if noisy && nearest.Verdict == record.Oscillating {
+			a.Recommended = math.NaN()
+		} else if nearest.Verdict == record.TooSlow && (noisy || nearest.Rate > a.Recommended) {
+			a.Recommended = nearest.Rate
 		}
-	}
-	a.Recommended = roughly(a.Stable / 2)
-	if best != nil && (best.converged() || !(best.Rate < a.Recommended) && best.Verdict != record.Oscillating || a.Solver == Adam || a.Solver == SGD || a.Solver == MiniBatch) {
-		a.Recommended = best.Rate
 	}
 	return a
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // sweep is the rates of AutoRates, as shares of the largest stable one.
-var sweep = []float64{0.001, 0.01, 0.1, 0.5, 0.9, 1.1}
+var sweep = []float64{0.001, 0.01, 0.1, 0.5, 0.95, 1.1}
 
 // A racer works out which runs a race calls for, and makes them.
 type racer struct {
@@ -117,9 +117,10 @@ func (r *racer) entries(ctx context.Context, shared solve.Settings) (entries []e
 		} else if err != nil {
 			return nil, nil, optionError{err}
 		}
-		rates, stable := []float64{0}, math.NaN()
+		rates := []float64{0}
 		if record.TakesRate(s.Solver) && (r.racesRates() || solver == Batch) {
-			if stable, err = r.problem.StableRate(ctx, &s); err != nil {
+			stable, err := r.problem.StableRate(ctx, &s)
+			if err != nil {
 				return nil, nil, err
 			}
 			if r.racesRates() {

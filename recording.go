@@ -45,5 +45,8 @@ func (p *prepared) recording(ctx context.Context, s *solve.Settings, sol *solve.
 	if recording.Sample, err = sol.Sample(ctx); err == nil && v != nil && len(v.Path) > 0 {
 		recording.Penalties, err = best.PenaltyPath(ctx, s, v)
 	}
-	return recording, err
+	if err != nil {
+		return nil, err
+	}
+	return recording, nil
 }

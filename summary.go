@@ -51,8 +51,16 @@ func (p *prepared) result(ctx context.Context, o *Options, s *solve.Settings, so
 			return nil, p.fault(errors.New("--holdout sets no row aside: raise it"))
 		}
 	}
-	r.Passes = p.loaded.Passes()
+	r.Passes = p.passes(s, sol)
 	return r, nil
+}
+
+// passes adds the epochs of a stochastic solver, which deals the rows out itself, to the passes made so far.
+func (p *prepared) passes(s *solve.Settings, sol *solve.Solution) int {
+	if s.Stochastic() {
+		return p.loaded.Passes() + sol.Iterations
+	}
+	return p.loaded.Passes()
 }
 
 func (p *prepared) target() string {

@@ -129,14 +129,14 @@ func (j *compareJob) show(c *descent.Comparison) error {
 }
 
 func compareTable(c *descent.Comparison) report.Table {
-	table := report.Table{{"Run", "Verdict", "Iterations", "Passes", "Seconds", "Above the best"}}
+	table := report.Table{{"Run", "Verdict", "Iterations", "Passes", "Time (ms)", "Above the best"}}
 	for _, run := range c.Runs {
-		table = append(table, []string{run.Name, run.Verdict, strconv.Itoa(run.Iterations), strconv.Itoa(run.Passes), seconds(run.Seconds), gap(run.Gap)})
+		table = append(table, []string{run.Name, run.Verdict, strconv.Itoa(run.Iterations), strconv.Itoa(run.Passes), milliseconds(run.Seconds), gap(run.Gap)})
 	}
 	return table
 }
 
-func seconds(s float64) string { return fmt.Sprintf("%.4f", s) }
+func milliseconds(seconds float64) string { return fmt.Sprintf("%.2f", 1000*seconds) }
 
 func gap(x float64) string {
 	if !(x < math.Inf(1)) {
@@ -146,7 +146,7 @@ func gap(x float64) string {
 }
 
 func passesNote(c *descent.Comparison) string {
-	const text = "Passes over the data and seconds leave out the first reading, which all runs share."
+	const text = "Passes over the data and times leave out the first reading, which all runs share."
 	if c.Family != descent.Gaussian || !slices.ContainsFunc(c.Runs, func(r descent.Run) bool { return r.Passes < r.Iterations }) {
 		return text
 	}
@@ -160,7 +160,7 @@ func rateAdvice(c *descent.Comparison) (lines []string) {
 			line += " on raw features"
 		}
 		if math.IsNaN(a.Recommended) {
-			line += ", use a smaller rate."
+			line += ", try smaller rates, a --schedule, or no rate to have the steps chosen."
 		} else {
 			line += fmt.Sprintf(", use --rate %v, or none to have the steps chosen.", a.Recommended)
 		}

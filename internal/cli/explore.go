@@ -82,6 +82,7 @@ func (j *optimizeJob) aim(ctx context.Context, t *terrain, best *optimize.Result
 // draw completes the subject with the runs' recording, and writes the pictures.
 func (j *optimizeJob) draw(ctx context.Context, t *terrain, best *optimize.Result, recorders []*record.Recorder, s *report.Subject) error {
 	landscape := record.Landscape{Names: t.names, Best: best.X, BestValue: best.Value, Ascent: j.ascend, Slice: t.slice}
+	landscape.Transposed = len(t.names) == 2 && t.names[0] > t.names[1] // x goes across, even if y is written first
 	scene, err := landscape.Scene(ctx, recorders)
 	if err != nil {
 		return err

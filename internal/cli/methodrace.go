@@ -128,7 +128,7 @@ func (j *optimizeJob) enter(ctx context.Context, t *terrain, run *methodRun, rec
 
 // judge also sets the runs' gaps.
 func judge(runs []methodRun, best float64) (report.Table, report.Verdict) {
-	table := report.Table{{"Run", "Verdict", "Iterations", "Evaluations", "Seconds", "From the best"}}
+	table := report.Table{{"Run", "Verdict", "Iterations", "Evaluations", "Time (ms)", "From the best"}}
 	var standings []standing
 	var quickest *methodRun
 	for i := range runs {
@@ -139,7 +139,7 @@ func judge(runs []methodRun, best float64) (report.Table, report.Verdict) {
 		if run.Verdict == record.Converged && run.Rate > 0 && (quickest == nil || run.Iterations < quickest.Iterations) {
 			quickest = run
 		}
-		table = append(table, []string{run.Name, run.Verdict, strconv.Itoa(run.Iterations), strconv.Itoa(run.Evaluations), seconds(run.Seconds), gap(run.Gap)})
+		table = append(table, []string{run.Name, run.Verdict, strconv.Itoa(run.Iterations), strconv.Itoa(run.Evaluations), milliseconds(run.Seconds), gap(run.Gap)})
 		standings = append(standings, standing{run.Name, run.Verdict, run.Iterations})
 	}
 	advice := "The best value known is " + terminal.Number(best, optimumDigits) + "."

@@ -10,8 +10,13 @@ import (
 	"github.com/descent/descent/internal/report"
 )
 
-// advice is what to do about each way of falling short.
+// advice is what to do after each kind of stop.
 var advice = map[string]string{
+	"solved":     "Nothing needs doing. To watch a descent, try --solver batch.",
+	"gradient":   "Nothing needs doing.",
+	"rounding":   "Nothing needs doing.",
+	"loss":       "Slow progress can also meet --tol-loss: leave it out to be sure of the optimum.",
+	"step":       "Slow progress can also meet --tol-step: leave it out to be sure of the optimum.",
 	"max-iter":   "Raise --max-iter, or leave out --rate and --solver to have the steps chosen.",
 	"timeout":    "Raise --timeout, or leave out --rate and --solver to have the steps chosen.",
 	"diverged":   "Lower --rate, or leave it out to have the steps chosen.",
@@ -22,7 +27,7 @@ var advice = map[string]string{
 
 func runVerdict(solver string, converged bool, stop, message string, iterations int) report.Verdict {
 	took := terminal.Count(iterations, "iteration", "iterations") + " of " + solver
-	v := report.Verdict{Good: converged, Why: "The run ended so: " + message + ".", Advice: advice[stop]}
+	v := report.Verdict{Good: converged, Why: "Why it stopped: " + message + ".", Advice: advice[stop]}
 	switch {
 	case stop == "solved":
 		v.Headline = "Solved directly, with no steps to take."
@@ -32,9 +37,6 @@ func runVerdict(solver string, converged bool, stop, message string, iterations 
 		v.Headline = "Diverged after " + took + "."
 	default:
 		v.Headline = "Not converged after " + took + "."
-	}
-	if converged {
-		v.Advice = "There is nothing to tune."
 	}
 	return v
 }
@@ -85,7 +87,7 @@ func raceVerdict(runs []standing, advice string) report.Verdict {
 	var first *standing
 	for _, run := range runs {
 		if run.verdict != "converged" {
-			others = append(others, run.name+": "+run.verdict)
+			others = append(others, run.name+" ("+run.verdict+")")
 		} else if converged++; first == nil || run.iterations < first.iterations {
 			first = &run
 		}

@@ -15,6 +15,10 @@ type Landscape struct {
 	Best      []float64
 	BestValue float64
 	Ascent    bool
+	// Scaled says that the coordinates are in one unit, so that neither axis may be stretched.
+	Scaled bool
+	// Transposed puts the second of two variables along the bottom.
+	Transposed bool
 	// Convert carries a recorded point, in place, into the coordinates that were stepped in. It may be nil.
 	Convert func(x []float64)
 	// Slice gives the function at best + a·u + b·v, in those coordinates, and about how many nanoseconds a call takes.
@@ -41,8 +45,12 @@ func (l *Landscape) Scene(ctx context.Context, recorders []*Recorder) (*Scene, e
 		scene.Runs = append(scene.Runs, run)
 	}
 	u, v := plane(near, len(best))
+	names := l.Names
+	if l.Transposed {
+		u, v, names = v, u, []string{names[1], names[0]}
+	}
 	if len(best) <= 2 {
-		scene.Surface.Names, scene.Best.X, scene.Best.Y = l.Names, floats.Dot(best, u), floats.Dot(best, v)
+		scene.Surface.Names, scene.Best.X, scene.Best.Y = names, floats.Dot(best, u), floats.Dot(best, v)
 	}
 	for k, r := range recorders {
 		for i, p := range r.path.points {
@@ -50,7 +58,7 @@ func (l *Landscape) Scene(ctx context.Context, recorders []*Recorder) (*Scene, e
 			visit.X, visit.Y = scene.Best.X+floats.Dot(p.x, u), scene.Best.Y+floats.Dot(p.x, v)
 		}
 	}
-	scene.Surface.frame(scene.Best, near, u, v)
+	scene.Surface.frame(scene.Best, near, u, v, l.Scaled)
 	value, cost, err := l.Slice(best, u, v)
 	if err != nil {
 		return nil, err
@@ -70,14 +78,17 @@ func (l *Landscape) visit(p point) Visit {
 	return visit
 }
 
-// inView leaves out the far flight of a run that diverges, which would shrink all else to a dot.
+// inView leaves out the far flight of a run that diverges or strays, which would shrink all else to a dot.
+// Both points are offsets from the best.
 func (l *Landscape) inView(p, start point) bool {
-	const worse, farthest = 8, 1e100
-	return math.Abs(p.Value-l.BestValue) <= worse*math.Abs(start.Value-l.BestValue) && floats.Norm(p.x, math.Inf(1)) < farthest
+	const factor, farthest = 8, 1e100
+	distance := floats.Norm(p.x, math.Inf(1))
+	return math.Abs(p.Value-l.BestValue) <= factor*math.Abs(start.Value-l.BestValue) &&
+		distance <= min(factor*floats.Norm(start.x, math.Inf(1)), farthest)
 }
 
 // frame chooses the view, given the points' offsets from the best.
-func (s *Surface) frame(best Visit, offsets [][]float64, u, v []float64) {
+func (s *Surface) frame(best Visit, offsets [][]float64, u, v []float64, scaled bool) {
 	xs, ys, all := []float64{0}, []float64{0}, 0.0
 	for _, offset := range offsets {
 		xs, ys, all = append(xs, floats.Dot(offset, u)), append(ys, floats.Dot(offset, v)), all+floats.Dot(offset, offset)
@@ -90,7 +101,7 @@ func (s *Surface) frame(best Visit, offsets [][]float64, u, v []float64) {
 	// Equal scales show true angles, and a round bowl as round. They are given up where they would flatten the paths
 	// to a line, but not for the rounding noise of a path that is one.
 	const mostStretch, noise = 30, 1e-9
-	if ratio := min(width, height) / max(width, height); !(ratio > noise && ratio < 1.0/mostStretch) {
+	if ratio := min(width, height) / max(width, height); scaled || !(ratio > noise && ratio < 1.0/mostStretch) {
 		if width = max(width, height*Aspect); width <= noise*math.Hypot(best.X, best.Y) {
 			width = 2 * max(math.Hypot(best.X, best.Y), 1)
 		}

@@ -131,7 +131,7 @@ func tickLabel(x float64) string {
 	switch size := math.Abs(x); {
 	case size == 0:
 		return "0"
-	case size >= 1e-3 && size < 1e6:
+	case size >= 1e-3 && size < 1e5:
 		return tidyExponent.Replace(strconv.FormatFloat(x, 'f', -1, 64))
 	}
 	return tidyExponent.Replace(strconv.FormatFloat(x, 'e', -1, 64))

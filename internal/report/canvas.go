@@ -31,8 +31,15 @@ type canvas interface {
 	fill(ink color.NRGBA, rings ...[]xy)
 	dots(ink color.NRGBA, radius float64, centres ...xy)
 	write(at xy, style lettering, text string)
-	// animate draws one of the frames at a time, where there is a slider. A frame of one point is a dot.
+	// animate draws one of the frames at a time. A frame of one point is a dot. With no slider, it draws the last
+	// frame if that is a line.
 	animate(pen pen, frames [][]xy)
+}
+
+func standStill(on canvas, pen pen, frames [][]xy) {
+	if last := len(frames) - 1; last >= 0 && len(frames[last]) > 1 {
+		on.stroke(pen, frames[last])
+	}
 }
 
 type pen struct {
@@ -45,7 +52,7 @@ var (
 	// A page swaps these two in dark mode. All other inks suit both.
 	black = color.NRGBA{0x1f, 0x23, 0x28, 0xff}
 	white = color.NRGBA{0xff, 0xff, 0xff, 0xff}
-	slate = color.NRGBA{0x6b, 0x86, 0xa3, 0xff}
+	slate = color.NRGBA{0x5b, 0x84, 0xb1, 0xff}
 	// palette is Okabe and Ito's for colour-blind readers, less its yellow, which is lost on white.
 	palette = []color.NRGBA{
 		{0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x72, 0xb2, 0xff}, {0x00, 0x9e, 0x73, 0xff}, {0xe6, 0x9f, 0x00, 0xff},
@@ -58,9 +65,9 @@ var (
 	guidePen = pen{faded(black, 0.55), 1, []float64{4, 4}}
 )
 
-// seriesPen turns to dashes once the colours run out.
+// seriesPen turns to dashes from the last colour on, since black would hide a line that it shares its way with.
 func seriesPen(i int) pen {
-	return pen{palette[i%len(palette)], 1.8, dashes[i/len(palette)%len(dashes)]}
+	return pen{palette[i%len(palette)], 1.8, dashes[(i+1)/len(palette)%len(dashes)]}
 }
 
 func faded(ink color.NRGBA, opacity float64) color.NRGBA {
@@ -111,15 +118,19 @@ func (l lettering) width(text string) (width float64) {
 	return width
 }
 
-// fit makes a user's text one line, and cuts it short if it is too wide.
-func (l lettering) fit(text string, room float64) string {
-	text = strings.Map(func(r rune) rune {
+// printable makes a user's text one line that XML can hold.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, terminal.Line(text))
-	if l.width(text) <= room {
+}
+
+// fit also cuts the text short if it is too wide.
+func (l lettering) fit(text string, room float64) string {
+	if text = printable(text); l.width(text) <= room {
 		return text
 	}
 	used := l.width("…")

@@ -65,7 +65,7 @@ func (v view) drawX() {
 func (v view) drawY() {
 	const room = plotLeft - 27
 	style, name := lettering{size: 12, anchor: 1, faint: true}, lettering{size: 13, anchor: 0.5, upwards: true}
-	ticks := v.y.ticks(7)
+	ticks := v.y.ticks(9)
 	for _, t := range ticks {
 		style.size *= min(room/style.width(t.label), 1)
 	}

@@ -8,7 +8,7 @@ import (
 // contours returns, from the highest level down, the outline of where a grid is below it, in the unit square.
 // The first outline is that of all defined values.
 func contours(grid [][]float64) (outlines [][][]xy) {
-	const mostCorners = 20000 // a rough surface is drawn from a coarser grid, to keep files small
+	const mostCorners = 12000 // a rough surface is drawn from a coarser grid, to keep files small
 	corners := 0
 	for _, level := range levels(grid) {
 		rings := below(grid, level)
@@ -103,10 +103,15 @@ func (c crossing) next(low func(node) bool) crossing {
 	return crossing{c.in, ahead.in}
 }
 
-// extend keeps only the ends of a stretch along the border.
+// extend drops the last point if it is all but on the straight line to the new one.
 func extend(ring []xy, p xy) []xy {
-	if n := len(ring); n >= 2 && (ring[n-2].x == p.x && ring[n-1].x == p.x || ring[n-2].y == p.y && ring[n-1].y == p.y) {
-		ring = ring[:n-1]
+	const tolerance = 1e-4 // a thirtieth of a pixel
+	if n := len(ring); n >= 2 {
+		chord, last := p.plus(-ring[n-2].x, -ring[n-2].y), ring[n-1].plus(-ring[n-2].x, -ring[n-2].y)
+		length := math.Hypot(chord.x, chord.y)
+		if math.Abs(chord.x*last.y-chord.y*last.x) <= tolerance*length && math.Hypot(last.x, last.y) <= length {
+			ring = ring[:n-1]
+		}
 	}
 	return append(ring, p)
 }

@@ -24,7 +24,7 @@ func Curve(steps []record.Step, measure string, columns int) []string {
 	}
 	values := mapped(steps, func(s record.Step) float64 { return s.Value })
 	last, y := steps[len(steps)-1].Index, axis{measure, linear, slices.Min(values), slices.Max(values)}
-	if y.low > 0 && spansDecades(y.low, y.high) {
+	if y.low > 0 && spansDecades(values) {
 		y.name, y.scale = measure+" (log scale)", logarithmic
 	}
 	x := iterations(last, last > 100)

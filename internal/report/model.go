@@ -13,15 +13,10 @@ import (
 	"github.com/descent/descent/internal/record"
 )
 
-// cloud draws some of the points, fainter the more there are.
+// cloud draws the points smaller and fainter the more there are.
 func cloud(v view, points []xy) {
-	const most = 1500
-	shown := make([]xy, min(len(points), most))
-	for i := range shown {
-		shown[i] = points[i*len(points)/len(shown)]
-	}
-	crowding := math.Log(float64(max(len(shown), 1))) / math.Log(most)
-	v.dots(faded(palette[1], 1-0.7*crowding), 4.5-2.5*crowding, v.visible(shown...)...)
+	crowding := min(math.Log(float64(max(len(points), 1)))/math.Log(4000), 1)
+	v.dots(faded(palette[1], 1-0.78*crowding), 4.5-2.8*crowding, v.visible(points...)...)
 }
 
 func (s *Subject) sampleNote() string {
@@ -38,46 +33,42 @@ func (s *Subject) fittedLine(c *cast) *chart {
 	if sample == nil || sample.Feature == nil || err != nil {
 		return nil
 	}
-	chart := &chart{
-		title: "The line over the data", caption: "Each line is where a run ended." + s.sampleNote(),
-		x: covering(sample.FeatureName, linear, sample.Feature...), y: covering(s.Target, linear, sample.Actual...),
+	x, y := covering(sample.FeatureName, linear, sample.Feature...), covering(s.Target, linear, sample.Actual...)
+	if reach := 2 * (y.high - y.low); y.low < reach && y.high > -reach && c.startsAtZero() {
+		y = covering(s.Target, linear, append(slices.Clone(sample.Actual), 0)...)
 	}
-	xs := []float64{chart.x.low, chart.x.high}
+	xs := []float64{x.low, x.high}
 	if !loss.OfResidual(family) {
-		xs = floats.Span(make([]float64, min(48, 240/len(c.runners))), xs[0], xs[1])
+		xs = floats.Span(make([]float64, 40), x.low, x.high)
 	}
-	line := func(v view, at record.Visit) []xy {
-		coefficients := append([]float64{0}, at.Point...)[len(at.Point)-1:] // the intercept may be absent
-		ys := mapped(xs, func(x float64) float64 { return coefficients[0] + coefficients[1]*x })
-		family.Predict(kernel.Matrix{Data: ys, Rows: 1, Cols: len(ys), Stride: len(ys)})
-		return slices.Concat(v.pieces(zip(xs, ys))...)
+	line := func(v view, at record.Visit) []xy { return slices.Concat(v.pieces(predict(family, at.Point, xs))...) }
+	caption := "The faint lines are earlier iterations."
+	if c.race {
+		caption = "Each line is a run's."
 	}
-	if !c.race {
-		chart.caption = "The faint lines are earlier iterations." + s.sampleNote()
-	}
-	chart.paint = func(v view) {
+	return &chart{title: "The line over the data", caption: caption + s.sampleNote(), x: x, y: y, paint: func(v view) {
 		cloud(v, zip(sample.Feature, sample.Actual))
 		for _, r := range c.runners {
-			if len(r.Path) == 0 {
-				continue
-			}
 			if !c.race {
 				v.stroke(pen{ink: faded(r.pen.ink, 0.3), width: 1}, mapped(thin(r.Path, 16), func(at record.Visit) []xy { return line(v, at) })...)
 			}
 			r.pen.width = 2.2
-			v.stroke(pen{faded(r.pen.ink, v.still()), r.pen.width, r.pen.dashes}, line(v, r.Path[len(r.Path)-1]))
 			v.animate(r.pen, mapped(c.frames, func(iteration int) []xy { return line(v, r.at(iteration)) }))
 		}
-	}
-	return chart
+	}}
 }
 
-// still is the opacity of a line that an animation stands in for.
-func (v view) still() float64 {
-	if svg, ok := v.canvas.(*svgCanvas); ok && svg.slider {
-		return 0
-	}
-	return 1
+// startsAtZero reports whether the first line is the textbook's, which is worth room on the axis.
+func (c *cast) startsAtZero() bool {
+	return len(c.runners) > 0 && floats.Norm(c.runners[0].Path[0].Point, 1) <= 1e-9*floats.Norm(c.runners[0].scene.Best.Point, 1)
+}
+
+// predict takes a slope, after the intercept if there is one.
+func predict(family loss.Family, coefficients, xs []float64) []xy {
+	coefficients = append([]float64{0}, coefficients...)[len(coefficients)-1:]
+	ys := mapped(xs, func(x float64) float64 { return coefficients[0] + coefficients[1]*x })
+	family.Predict(kernel.Matrix{Data: ys, Rows: 1, Cols: len(ys), Stride: len(ys)})
+	return zip(xs, ys)
 }
 
 // diagnostics chart how well the model predicts the rows that it was fitted to.

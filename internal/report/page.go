@@ -29,7 +29,7 @@ type Table [][]string
 
 // The limits on users' text and lists, which keep a page under 2 MB.
 const (
-	mostRows, longestCell, longestText = 200, 120, 20000
+	mostRows, longestCell, longestText = 200, 120, 12000
 	mostNotes, longestNote             = 30, 1000
 )
 

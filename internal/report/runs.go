@@ -10,7 +10,7 @@ import (
 
 // A runner is a run with its look.
 type runner struct {
-	*record.Run
+	record.Run
 	scene *record.Scene
 	pen   pen
 }
@@ -28,22 +28,38 @@ type cast struct {
 
 func newCast(r *record.Recording, measure string) *cast {
 	c := &cast{measure: measure}
-	for _, scene := range r.Scenes {
+	for k, scene := range r.Scenes {
 		for i := range scene.Runs {
-			run, pen := &scene.Runs[i], seriesPen(len(c.runners))
-			if run.Name == "" {
+			run, pen := scene.Runs[i], seriesPen(len(c.runners))
+			if len(run.Path) == 0 { // time ran out before its start
+				continue
+			}
+			if k > 0 && len(scene.Runs) > 1 && len(scene.Runs) < len(palette) {
+				pen.ink, pen.dashes = palette[i], dashes[k] // the twin of a run in the first scene
+			} else if run.Name == "" {
 				pen = seriesPen(0)
 				pen.width = 1.2
 			}
 			c.runners, c.race = append(c.runners, runner{run, scene, pen}), len(c.runners) > 0 && run.Name != ""
-			for _, visit := range run.Path {
-				c.frames = append(c.frames, visit.Index)
-			}
+		}
+	}
+	c.ration()
+	return c
+}
+
+// ration shares out the points and frames that a page has room for.
+func (c *cast) ration() {
+	const points, frames, mostFrames = 6000, 900, 200
+	runs := max(len(c.runners), 1)
+	for i := range c.runners {
+		r := &c.runners[i]
+		r.Curve, r.Path = thin(r.Curve, points/runs), thin(r.Path, points/runs)
+		for _, visit := range r.Path {
+			c.frames = append(c.frames, visit.Index)
 		}
 	}
 	slices.Sort(c.frames)
-	c.frames = thin(slices.Compact(c.frames), 200)
-	return c
+	c.frames = thin(slices.Compact(c.frames), min(frames/runs, mostFrames))
 }
 
 // thin keeps at most so many of the items: the first few, and the rest ever further apart, up to the last.
@@ -75,9 +91,6 @@ func (r runner) at(iteration int) record.Visit {
 
 // follow has a dot move along the run with the slider.
 func (c *cast) follow(v view, r runner, place func(record.Visit) xy) {
-	if len(r.Path) == 0 {
-		return
-	}
 	var frames [][]xy
 	for _, iteration := range c.frames {
 		frames = append(frames, v.visible(place(r.at(iteration))))
@@ -86,24 +99,26 @@ func (c *cast) follow(v view, r runner, place func(record.Visit) xy) {
 }
 
 // history charts one figure of every run by iteration.
-func (c *cast) history(title, name string, figure func(runner, record.Step) float64, wantsLog func(low, high float64) bool) *chart {
+func (c *cast) history(title, name string, figure func(runner, record.Step) float64, wantsLog func([]float64) bool) *chart {
 	// A run that diverges is followed until it is plain that it does.
 	const worst = 1e4
 	var values []float64
 	longest, shortest := 0, math.MaxInt
 	for _, r := range c.runners {
-		for i, step := range r.Curve {
+		last := r.Curve[len(r.Curve)-1].Index
+		longest, shortest = max(longest, last), min(shortest, last)
+		for _, step := range r.Curve {
 			y, start := figure(r, step), math.Abs(figure(r, r.Curve[0]))
-			if record.Finite(y) && (len(c.runners) == 1 || start == 0 || y <= worst*start) {
-				values = append(values, y)
+			if len(c.runners) > 1 && start > 0 {
+				y = min(y, worst*start)
 			}
-			if i == len(r.Curve)-1 {
-				longest, shortest = max(longest, step.Index), min(shortest, step.Index)
+			if record.Finite(y) {
+				values = append(values, y)
 			}
 		}
 	}
 	y := covering(name, linear, values...)
-	if len(values) > 0 && wantsLog(slices.Min(values), slices.Max(values)) {
+	if wantsLog(values) {
 		y = covering(name+" (log scale)", logarithmic, values...)
 	}
 	chart := &chart{title: title, x: iterations(longest, longest > 1000 || longest > 30 && longest > 8*shortest), y: y}
@@ -114,7 +129,7 @@ func (c *cast) history(title, name string, figure func(runner, record.Step) floa
 			if v.line(r.pen, points...); len(points) <= 40 && len(c.runners) == 1 {
 				v.dots(r.pen.ink, 2.5, v.visible(points...)...)
 			}
-			v.dots(r.pen.ink, 3, v.visible(points[max(len(points)-1, 0):]...)...)
+			v.dots(r.pen.ink, 3, v.visible(points[len(points)-1])...)
 			c.follow(v, r, func(visit record.Visit) xy { return place(visit.Step) })
 		}
 	}
@@ -137,9 +152,19 @@ func mapped[T, U any](items []T, f func(T) U) []U {
 	return out
 }
 
-func positive(_, high float64) bool { return high > 0 }
+// spans reports whether the values suit a logarithmic axis, and the largest is over so many times the smallest.
+// A zero suits one only if its bottom edge is as good as zero.
+func spans(values []float64, factor float64) bool {
+	others := slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return x == 0 })
+	if len(others) < len(values) {
+		factor = 1e6
+	}
+	return len(others) > 0 && slices.Min(others) > 0 && slices.Max(others) > factor*slices.Min(others)
+}
 
-func spansDecades(low, high float64) bool { return low >= 0 && high > 50*low }
+func positive(values []float64) bool { return spans(values, 1) }
+
+func spansDecades(values []float64) bool { return spans(values, 50) }
 
 // progress charts the function itself or, for a race, what is left to gain, which sets the runs apart.
 func (c *cast) progress() *chart {
@@ -148,9 +173,7 @@ func (c *cast) progress() *chart {
 	}
 	rounding := 0.0
 	for _, r := range c.runners {
-		if len(r.Curve) > 0 {
-			rounding = max(rounding, 1e-15*math.Abs(r.Curve[0].Value), 1e-15*math.Abs(r.scene.Best.Value))
-		}
+		rounding = max(rounding, 1e-15*math.Abs(r.Curve[0].Value), 1e-15*math.Abs(r.scene.Best.Value))
 	}
 	chart := c.history("Distance to the best "+c.measure, "gap", func(r runner, s record.Step) float64 {
 		if r.scene.Ascent {
@@ -158,7 +181,7 @@ func (c *cast) progress() *chart {
 		}
 		return max(s.Value-r.scene.Best.Value, rounding)
 	}, positive)
-	chart.caption = "Lower is better. The floor is rounding level."
+	chart.caption = "Lower is better, down to rounding level. A dot marks the end of a run."
 	return chart
 }
 

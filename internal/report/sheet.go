@@ -63,7 +63,12 @@ func (s *Subject) descentCharts(c *cast) []*chart {
 func (s *Subject) sheetCharts(c *cast) []*chart {
 	switch {
 	case s.Fit != nil:
-		charts := slices.Concat(s.descentCharts(c), s.tuning()[:min(len(s.tuning()), 1)], s.diagnostics())
+		// A sheet has no room for the legend of a penalty path, and a run of one step has little of a history.
+		history, model := s.descentCharts(c), slices.Concat(s.tuning()[:min(len(s.tuning()), 1)], s.diagnostics())
+		if s.Fit.Iterations <= 1 {
+			history = history[:max(len(history)-2, min(4-len(model), len(history)))]
+		}
+		charts := slices.Concat(history, model)
 		return charts[:min(len(charts), 4)]
 	case len(s.Recording.Scenes) > 1:
 		return append(mapped(s.Recording.Scenes, c.surface), c.progress(), c.gradient())
@@ -117,7 +122,7 @@ func (s *Subject) WritePlot(w io.Writer, format string) error {
 		const twoPixelsAPoint = 144
 		file = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(vg.Length(size.x), vg.Length(size.y)), vgimg.UseDPI(twoPixelsAPoint))}
 	}
-	draw(&gonumCanvas{file, size.y})
+	draw(&gonumCanvas{file, size.y, format == "pdf"})
 	_, err := file.WriteTo(w)
 	return err
 }

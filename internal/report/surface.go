@@ -16,7 +16,7 @@ func (c *cast) surface(scene *record.Scene) *chart {
 	s := &scene.Surface
 	names := append(slices.Clone(s.Names), "main direction of movement", "second direction")
 	chart := &chart{
-		title: "The path on the " + c.measure + " surface", caption: describe(scene), noGrid: true,
+		title: "Contours and steps", caption: describe(scene), noGrid: true,
 		x: axis{names[0], linear, s.Left, s.Right}, y: axis{names[1], linear, s.Bottom, s.Top},
 	}
 	if scene.Coordinates != "" {
@@ -25,12 +25,12 @@ func (c *cast) surface(scene *record.Scene) *chart {
 	place, ground := func(v record.Visit) xy { return xy{v.X, v.Y} }, func(v view) { shade(v, s.Values, scene.Ascent) }
 	if s.Dimensions == 1 {
 		graph := zip(floats.Span(make([]float64, len(s.Values[0])), s.Left, s.Right), s.Values[0])
-		chart.title, chart.noGrid, chart.y = "The path on the graph", false, graphAxis(c.measure, scene)
-		place, ground = func(v record.Visit) xy { return xy{v.X, v.Value} }, func(v view) { v.line(pen{ink: slate, width: 2.5}, graph...) }
+		chart.title, chart.noGrid, chart.y = "Graph and steps", false, graphAxis(c.measure, scene)
+		place, ground = func(v record.Visit) xy { return xy{v.X, v.Value} }, func(v view) { v.line(pen{ink: faded(slate, 0.55), width: 3}, graph...) }
 	}
 	chart.paint = func(v view) {
 		ground(v)
-		runners := slices.DeleteFunc(slices.Clone(c.runners), func(r runner) bool { return r.scene != scene || len(r.Path) == 0 })
+		runners := slices.DeleteFunc(slices.Clone(c.runners), func(r runner) bool { return r.scene != scene })
 		for _, r := range runners {
 			points, thinner := mapped(r.Path, place), r.pen
 			thinner.width *= 0.85
@@ -38,6 +38,7 @@ func (c *cast) surface(scene *record.Scene) *chart {
 			v.dots(r.pen.ink, 1.2*r.pen.width, apart(v.visible(points...))...)
 		}
 		for _, r := range runners {
+			v.marker(r.pen, 3, place(r.Path[len(r.Path)-1]))
 			v.marker(pen{ink: black}, 2.5*r.pen.width, place(r.Path[0]))
 			v.dots(white, 1.5*r.pen.width, v.visible(place(r.Path[0]))...)
 			c.follow(v, r, place)
@@ -70,7 +71,7 @@ func shade(v view, grid [][]float64, ascent bool) {
 	}
 	for _, rings := range contours(grid) {
 		rings = mapped(rings, func(ring []xy) []xy { return mapped(ring, v.pixel) })
-		v.fill(faded(slate, 0.05), rings...)
+		v.fill(faded(slate, 0.055), rings...)
 		v.stroke(pen{ink: faded(slate, 0.5), width: 0.6}, rings...)
 	}
 }
@@ -105,29 +106,29 @@ func zip(xs, ys []float64) []xy {
 
 // describe says how to read a surface, and where it is less than the whole truth.
 func describe(scene *record.Scene) string {
-	s, text := &scene.Surface, "The ring is the start, and the star the best point known."
+	s, text := &scene.Surface, "Ring: start. Star: best point known."
 	values := slices.Concat(s.Values...)
 	switch {
-	case s.Dimensions == 1:
+	case s.Dimensions == 1 || !slices.ContainsFunc(values, record.Finite):
 	case len(levels(s.Values)) == 1:
 		text += " The surface is flat."
 	case scene.Ascent:
-		text += " Stronger shade is higher."
+		text += " Stronger shade: higher."
 	default:
-		text += " Stronger shade is lower."
+		text += " Stronger shade: lower."
 	}
 	if s.Dimensions > 2 {
 		text += fmt.Sprintf(" This plane through the star holds %.0f%% of the movement in %s.",
 			math.Floor(100*s.Share+1e-6), terminal.Count(s.Dimensions, "dimension", "dimensions"))
 	}
 	if stretch := (s.Right - s.Left) / (s.Top - s.Bottom) / record.Aspect; s.Dimensions > 1 && max(stretch, 1/stretch) > 1.01 {
-		text += " One axis is stretched " + terminal.Number(max(stretch, 1/stretch), 2) + " times, so a valley is narrower than it looks."
+		text += " One axis is stretched " + terminal.Number(max(stretch, 1/stretch), 2) + " times."
 	}
 	if s.SampleRows > 0 {
 		text += " The shape is estimated from a sample of " + terminal.Count(s.SampleRows, "row", "rows") + "."
 	}
 	if slices.ContainsFunc(values, math.IsNaN) {
-		text += " Blank is out of bounds, or not defined."
+		text += " Blank is out of bounds, or not finite."
 	}
 	return text
 }

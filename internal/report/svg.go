@@ -24,7 +24,7 @@ func (c *svgCanvas) printf(format string, args ...any) {
 func (c *svgCanvas) document(size xy, title string) string {
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %[1]v %[2]v" width="%[1]v" height="%[2]v" role="img" aria-label="%s" `+
 		`color="%s" font-family="Liberation Sans,Arial,Helvetica,sans-serif" stroke-linecap="round" stroke-linejoin="round">`+"\n%s</svg>\n",
-		size.x, size.y, html.EscapeString(lettering{}.fit(title, 0)), hex(black), c.body.String())
+		size.x, size.y, html.EscapeString(printable(title)), hex(black), c.body.String())
 }
 
 func hex(ink color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", ink.R, ink.G, ink.B) }
@@ -100,6 +100,7 @@ func (c *svgCanvas) write(at xy, style lettering, text string) {
 
 func (c *svgCanvas) animate(pen pen, frames [][]xy) {
 	if !c.slider || len(frames) == 0 {
+		standStill(c, pen, frames)
 		return
 	}
 	data := make([]string, len(frames))

@@ -12,6 +12,16 @@ import (
 type gonumCanvas struct {
 	to     vg.Canvas
 	height float64
+	pdf    bool
+}
+
+// setInk makes up for gonum's PDF canvas, which takes a colour's premultiplied channels for plain ones.
+func (c *gonumCanvas) setInk(ink color.NRGBA) {
+	if c.pdf {
+		c.to.SetColor(color.RGBA(ink))
+	} else {
+		c.to.SetColor(ink)
+	}
 }
 
 func (c *gonumCanvas) point(p xy) vg.Point {
@@ -39,14 +49,14 @@ func (c *gonumCanvas) stroke(pen pen, lines ...[]xy) {
 	for _, dash := range pen.dashes {
 		pattern = append(pattern, vg.Length(dash))
 	}
-	c.to.SetColor(pen.ink)
+	c.setInk(pen.ink)
 	c.to.SetLineWidth(vg.Length(pen.width))
 	c.to.SetLineDash(pattern, 0)
 	c.to.Stroke(c.path(lines, false))
 }
 
 func (c *gonumCanvas) fill(ink color.NRGBA, rings ...[]xy) {
-	c.to.SetColor(ink)
+	c.setInk(ink)
 	c.to.Fill(c.path(rings, true))
 }
 
@@ -103,4 +113,4 @@ func outline(segments sfnt.Segments, scale float64) (rings [][]xy) {
 
 func between(a, b xy, share float64) xy { return a.plus(share*(b.x-a.x), share*(b.y-a.y)) }
 
-func (*gonumCanvas) animate(pen, [][]xy) {}
+func (c *gonumCanvas) animate(pen pen, frames [][]xy) { standStill(c, pen, frames) }

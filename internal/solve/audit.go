@@ -192,5 +192,7 @@ func (o *objective) auditIfLong(ctx context.Context, s *Settings, options optimi
 
 // probe returns the settings of a fit that only serves to judge another.
 func (s *Settings) probe(solver string) *Settings {
-	return &Settings{Family: s.Family, L1: s.L1, L2: s.L2, Raw: s.Raw, Solver: solver, Deadline: s.Deadline, FewPasses: s.FewPasses, probing: true}
+	probe := s.quick()
+	probe.Solver, probe.probing = solver, true
+	return &probe
 }

@@ -32,7 +32,7 @@ func (sol *Solution) Scene(ctx context.Context, raw bool, recorders []*record.Re
 	user, stepped, best := o.featureFrame(true), o.featureFrame(raw), make([]float64, o.size())
 	o.toUser(best, sol.t, nil)
 	sampled := 0
-	landscape := record.Landscape{Best: o.compact(best), BestValue: sol.Objective}
+	landscape := record.Landscape{Best: o.compact(best), BestValue: sol.Objective, Scaled: !raw}
 	landscape.Convert = func(x []float64) {
 		t := o.expand(x)
 		user.toStandard(t, t)
