@@ -123,6 +123,9 @@ func (p *prepared) fit(ctx context.Context, o *Options, s *solve.Settings) (*Res
 		s.Observer = recordInto(recorder, s.Observer)
 	}
 	solution, err := p.problem.Solve(ctx, s)
+	if _, usage := errors.AsType[*solve.InitError](err); usage {
+		err = optionError{err}
+	}
 	if err != nil {
 		return nil, err
 	}

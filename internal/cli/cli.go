@@ -65,6 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.compareCommand(),
 		a.optimizeCommand(minimize),
 		a.optimizeCommand(maximize),
+		a.exportCommand(),
 		sparkWorkerCommand(),
 	)
 	root.SetHelpFunc(printHelp)

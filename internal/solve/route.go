@@ -69,9 +69,9 @@ func (o *objective) fastestRoute(s *Settings) route {
 	size := o.size()
 	switch {
 	case o.quadratic() && o.lasso == nil:
-		return route{reason: "least squares can be solved directly, from one pass over the data"}
+		return route{reason: "least squares can be solved directly"}
 	case o.quadratic():
-		return route{[]stage{newton}, "coordinate descent finds the lasso's exact zeros from one pass over the data"}
+		return route{[]stage{newton}, "coordinate descent finds the lasso's exact zeros from the Gram matrix"}
 	case !o.canFormHessian():
 		return route{[]stage{{method: optimize.LBFGS{}, frame: o.bestFrame()}}, fmt.Sprintf("%d coefficients are too many for a Hessian to pay", o.size())}
 	case s.FewPasses && size <= maxOptionalMatrix:

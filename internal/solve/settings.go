@@ -115,8 +115,8 @@ func (s *Settings) Check() error {
 		return fmt.Errorf("solver %s steps row by row, and on a cluster each step would be a job: use auto, newton, lbfgs or batch", name)
 	case name == OLS && s.Family != nil && s.Family != (loss.Gaussian{}):
 		return fmt.Errorf("solver ols is for least squares, not the %s family: use auto or newton", s.Family.Name())
-	case name == OLS && (s.Steps.Rate > 0 || s.Steps.Schedule != nil || s.Steps.BatchSize > 0):
-		return errors.New("solver ols takes no steps, so it has no rate, schedule or batch size: use batch, sgd or minibatch")
+	case name == OLS && (s.Steps.Rate > 0 || s.Steps.Schedule != nil || s.Steps.BatchSize > 0 || s.Init != nil || s.RandomInit):
+		return errors.New("solver ols takes no steps, so it has no start, rate, schedule or batch size: use batch, sgd or minibatch")
 	case name == Auto || name == OLS:
 		return nil
 	}

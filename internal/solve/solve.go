@@ -98,6 +98,16 @@ func (p *Problem) solveFrom(ctx context.Context, s *Settings, start []float64) (
 	return sol, err
 }
 
+// An InitError says that the given start does not suit the model.
+type InitError struct {
+	given, wanted int
+	first         string
+}
+
+func (e *InitError) Error() string {
+	return fmt.Sprintf("--init has %d values, but the model has %d coefficients, of which the first is %q", e.given, e.wanted, e.first)
+}
+
 // start is the null model, unless the user asks for another point, or for the textbook's zero by giving a rate.
 func (p *Problem) start(s *Settings) ([]float64, error) {
 	x, t := make([]float64, p.size()), make([]float64, p.size())
@@ -115,7 +125,7 @@ func (p *Problem) start(s *Settings) ([]float64, error) {
 		return p.nullPoint(), nil
 	case s.Init != nil && !slices.Equal(s.Init, []float64{0}):
 		if want := p.outputs * p.coefficients(); len(s.Init) != want {
-			return nil, fmt.Errorf("--init has %d values, but the model has %d coefficients, of which the first is %q", len(s.Init), want, p.Parameters()[0].Name)
+			return nil, &InitError{len(s.Init), want, p.Parameters()[0].Name}
 		}
 		for k := range p.outputs {
 			copy(p.of(k, x)[p.width()-p.coefficients():], s.Init[k*p.coefficients():])
