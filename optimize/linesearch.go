@@ -42,6 +42,11 @@ func (l *searcher) search(from, to *point, t float64) (float64, error) {
 			return 0, err
 		}
 		s := sample{t, to.value - from.value, o.slope(to, d)}
+		// Far from the trial, the rounding of its gradient would be magnified.
+		if share := first.slope / (first.slope - s.slope); o.problem.Quadratic && !o.cornered() && share > 0.01 && share < 10 {
+			to.interpolate(from, share, share*t*first.slope/2)
+			return share * t, nil
+		}
 		wanted := sufficientDecrease * t * first.slope
 		if bent {
 			wanted = sufficientDecrease * min(0, o.predicted(from, to.x))
@@ -60,6 +65,13 @@ func (l *searcher) search(from, to *point, t float64) (float64, error) {
 		}
 	}
 	return l.settle(from, to, b.low.t)
+}
+
+// interpolate moves p to the given share of the way from another point of a quadratic, with the given rise.
+func (p *point) interpolate(from *point, share, rise float64) {
+	blend(p.x, from.x, 1-share)
+	blend(p.grad, from.grad, 1-share)
+	p.value, p.norm = from.value+rise, norm(p.grad)
 }
 
 // settle falls back on the lowest point of a search that found no flat one. Such searches are dear, and a

@@ -13,6 +13,9 @@ type Problem struct {
 	// NewtonStep writes into step the minimiser of a convex quadratic model of the function at x, plus the
 	// L1 term. It lets a caller who knows the Hessian's structure solve for Newton's step itself.
 	NewtonStep func(x, grad, step []float64) error
+	// Quadratic promises that the function is a convex quadratic. A line search then finds its exact minimum from
+	// one evaluation, which makes CG, BFGS and LBFGS all the linear conjugate gradient method.
+	Quadratic bool
 	// Terms presents the function as a mean of terms, which the stochastic methods sample.
 	Terms *Terms
 

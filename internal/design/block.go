@@ -23,15 +23,18 @@ type Block struct {
 	Stable bool
 }
 
-// Slice views rows [from, to) of a bound block.
-func (b *Block) Slice(from, to int) Block {
-	part := Block{Rows: to - from, First: b.First + from, X: b.X.Slice(from, to, 0, b.X.Cols), Index: b.Index, Value: b.Value}
-	if b.Low.Cols > 0 {
-		part.Low = b.Low.Slice(from, to, 0, b.Low.Cols)
-	}
+// View makes part a view of rows [from, to) of a bound block. It is called for every few dozen rows,
+// where building and copying a whole Block would show.
+func (b *Block) View(part *Block, from, to int) {
+	part.Rows, part.First, part.Index, part.Value = to-from, b.First+from, b.Index, b.Value
+	viewRows(&part.X, &b.X, from, to)
+	viewRows(&part.Low, &b.Low, from, to)
 	part.Start = view(b.Start, from, to+1)
 	part.Y, part.Weight, part.Offset = view(b.Y, from, to), view(b.Weight, from, to), view(b.Offset, from, to)
-	return part
+}
+
+func viewRows(part, m *kernel.Matrix, from, to int) {
+	part.Data, part.Rows, part.Cols, part.Stride = m.Data[min(from*m.Stride, len(m.Data)):], to-from, m.Cols, m.Stride
 }
 
 func view[T any](values []T, from, to int) []T {

@@ -1039,7 +1039,7 @@ skip72:
 	JLT    skip74
 
 loop75:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y6
 	VFMADD231PD  (SI), Y6, Y0
@@ -1048,7 +1048,7 @@ loop75:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y6
 	VFMADD231PD  (SI), Y6, Y3
@@ -1069,7 +1069,7 @@ skip74:
 	JLT    skip76
 
 loop77:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y3
 	VFMADD231PD  (SI), Y3, Y0
@@ -1136,7 +1136,7 @@ skip79:
 	JLT    skip81
 
 loop82:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y8
 	VFMADD231PD  (SI), Y8, Y0
@@ -1144,7 +1144,7 @@ loop82:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y8
 	VFMADD231PD  (SI), Y8, Y2
@@ -1152,7 +1152,7 @@ loop82:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y8
 	VFMADD231PD  (SI), Y8, Y4
@@ -1160,7 +1160,7 @@ loop82:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y8
 	VFMADD231PD  (SI), Y8, Y6
@@ -1183,7 +1183,7 @@ skip81:
 	JLT    skip83
 
 loop84:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y2
 	VFMADD231PD  (SI), Y2, Y0
@@ -1241,28 +1241,28 @@ skip85:
 	JLT    skip87
 
 loop88:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y4
 	VFMADD231PD  (SI), Y4, Y0
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y4
 	VFMADD231PD  (SI), Y4, Y1
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y4
 	VFMADD231PD  (SI), Y4, Y2
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y4
 	VFMADD231PD  (SI), Y4, Y3
@@ -1281,7 +1281,7 @@ skip87:
 	JLT    skip89
 
 loop90:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Y1
 	VFMADD231PD  (SI), Y1, Y0
@@ -2309,8 +2309,8 @@ skip51:
 	JLT    skip54
 
 loop55:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   224(SI), Y8, Y8
@@ -2380,8 +2380,8 @@ skip53:
 	JLT    skip57
 
 loop58:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y7
 	VMASKMOVPD   192(SI), Y7, Y7
@@ -2447,8 +2447,8 @@ skip56:
 	JLT    skip60
 
 loop61:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y6
 	VMASKMOVPD   160(SI), Y6, Y6
@@ -2510,8 +2510,8 @@ skip59:
 	JLT    skip63
 
 loop64:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y5
 	VMASKMOVPD   128(SI), Y5, Y5
@@ -2573,7 +2573,7 @@ skip62:
 	JLT    skip66
 
 loop67:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   96(SI), Y8, Y8
@@ -2584,7 +2584,7 @@ loop67:
 	VFMADD231PD  Y8, Y9, Y3
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   96(SI), Y8, Y8
@@ -2608,7 +2608,7 @@ skip66:
 	JLT    skip68
 
 loop69:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y4
 	VMASKMOVPD   96(SI), Y4, Y4
@@ -2665,7 +2665,7 @@ skip65:
 	JLT    skip71
 
 loop72:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y6
 	VMASKMOVPD   64(SI), Y6, Y6
@@ -2675,7 +2675,7 @@ loop72:
 	VFMADD231PD  Y6, Y7, Y2
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y6
 	VMASKMOVPD   64(SI), Y6, Y6
@@ -2697,7 +2697,7 @@ skip71:
 	JLT    skip73
 
 loop74:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y3
 	VMASKMOVPD   64(SI), Y3, Y3
@@ -2753,7 +2753,7 @@ skip70:
 	JLT    skip76
 
 loop77:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   32(SI), Y8, Y8
@@ -2762,7 +2762,7 @@ loop77:
 	VFMADD231PD  Y8, Y9, Y1
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   32(SI), Y8, Y8
@@ -2771,7 +2771,7 @@ loop77:
 	VFMADD231PD  Y8, Y9, Y3
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   32(SI), Y8, Y8
@@ -2780,7 +2780,7 @@ loop77:
 	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y8
 	VMASKMOVPD   32(SI), Y8, Y8
@@ -2804,7 +2804,7 @@ skip76:
 	JLT    skip78
 
 loop79:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y2
 	VMASKMOVPD   32(SI), Y2, Y2
@@ -2851,7 +2851,7 @@ skip75:
 	JLT    skip80
 
 loop81:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y4
 	VMASKMOVPD   (SI), Y4, Y4
@@ -2859,7 +2859,7 @@ loop81:
 	VFMADD231PD  Y4, Y5, Y0
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y4
 	VMASKMOVPD   (SI), Y4, Y4
@@ -2867,7 +2867,7 @@ loop81:
 	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y4
 	VMASKMOVPD   (SI), Y4, Y4
@@ -2875,7 +2875,7 @@ loop81:
 	VFMADD231PD  Y4, Y5, Y2
 	ADDQ         DI, SI
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y4
 	VMASKMOVPD   (SI), Y4, Y4
@@ -2895,7 +2895,7 @@ skip80:
 	JLT    skip82
 
 loop83:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD      (BX), Y1
 	VMASKMOVPD   (SI), Y1, Y1
@@ -2936,11 +2936,11 @@ TEXT ·scoreStripAVX2(SB), NOSPLIT, $0-160
 	NEGQ   AX
 	LEAQ   constants<>+32(SB), CX
 	LEAQ   (CX)(AX*8), AX
+	CMPQ   beta_Rows+120(FP), $0x02
+	JLE    skip2
 	MOVQ   ahead+144(FP), CX
 	MOVQ   step+152(FP), DX
 	IMUL3Q $0x04, DX, DX
-	CMPQ   beta_Rows+120(FP), $0x02
-	JLE    skip2
 	MOVQ   $+0, BX
 	CMPQ   BX, x_Rows+72(FP)
 	JGE    skip3
@@ -3107,11 +3107,14 @@ skip3:
 	JMP done1
 
 skip2:
-	CMPQ beta_Rows+120(FP), $0x01
-	JLE  skip11
-	MOVQ $+0, BX
-	CMPQ BX, x_Rows+72(FP)
-	JGE  skip12
+	CMPQ   beta_Rows+120(FP), $0x01
+	JLE    skip11
+	MOVQ   ahead+144(FP), CX
+	MOVQ   step+152(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   $+0, BX
+	CMPQ   BX, x_Rows+72(FP)
+	JGE    skip12
 
 loop13:
 	MOVQ  BX, SI
@@ -3245,9 +3248,12 @@ skip12:
 	JMP done1
 
 skip11:
-	MOVQ $+0, BX
-	CMPQ BX, x_Rows+72(FP)
-	JGE  skip20
+	MOVQ   ahead+144(FP), CX
+	MOVQ   step+152(FP), DX
+	IMUL3Q $0x04, DX, DX
+	MOVQ   $+0, BX
+	CMPQ   BX, x_Rows+72(FP)
+	JGE    skip20
 
 loop21:
 	MOVQ  BX, SI
@@ -3276,7 +3282,7 @@ skip22:
 	JLT    skip23
 
 loop24:
-	PREFETCHT1  (CX)
+	PREFETCHT0  (CX)
 	ADDQ        DX, CX
 	VMOVUPD     (R9), Y4
 	VMOVUPD     (SI), Y5
@@ -3297,7 +3303,7 @@ loop24:
 skip23:
 	CMPQ        R10, $0x00
 	JEQ         skip25
-	PREFETCHT1  (CX)
+	PREFETCHT0  (CX)
 	ADDQ        DX, CX
 	VMOVUPD     (AX), Y4
 	VMASKMOVPD  (R9), Y4, Y4

@@ -2533,8 +2533,8 @@ skip148:
 	JLT    skip150
 
 loop151:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z6
 	VFMADD231PD  (SI), Z6, Z0
@@ -2543,8 +2543,8 @@ loop151:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z6
 	VFMADD231PD  (SI), Z6, Z3
@@ -2565,8 +2565,8 @@ skip150:
 	JLT    skip152
 
 loop153:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z3
 	VFMADD231PD  (SI), Z3, Z0
@@ -2634,7 +2634,7 @@ skip155:
 	JLT    skip157
 
 loop158:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z8
 	VFMADD231PD  (SI), Z8, Z0
@@ -2642,7 +2642,7 @@ loop158:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z8
 	VFMADD231PD  (SI), Z8, Z2
@@ -2650,7 +2650,7 @@ loop158:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z8
 	VFMADD231PD  (SI), Z8, Z4
@@ -2658,7 +2658,7 @@ loop158:
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z8
 	VFMADD231PD  (SI), Z8, Z6
@@ -2681,7 +2681,7 @@ skip157:
 	JLT    skip159
 
 loop160:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z2
 	VFMADD231PD  (SI), Z2, Z0
@@ -2739,28 +2739,28 @@ skip161:
 	JLT    skip163
 
 loop164:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z4
 	VFMADD231PD  (SI), Z4, Z0
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z4
 	VFMADD231PD  (SI), Z4, Z1
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z4
 	VFMADD231PD  (SI), Z4, Z2
 	ADDQ         DI, SI
 	PREFETCHT1   120(DX)
 	ADDQ         BX, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z4
 	VFMADD231PD  (SI), Z4, Z3
@@ -2779,7 +2779,7 @@ skip163:
 	JLT    skip165
 
 loop166:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VBROADCASTSD (DX), Z1
 	VFMADD231PD  (SI), Z1, Z0
@@ -4954,10 +4954,10 @@ skip92:
 	JLT    skip95
 
 loop96:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
-	PREFETCHT1   128(AX)
-	PREFETCHT1   192(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
+	PREFETCHT0   192(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    448(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5024,10 +5024,10 @@ skip94:
 	JLT    skip98
 
 loop99:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
-	PREFETCHT1   128(AX)
-	PREFETCHT1   192(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
+	PREFETCHT0   192(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    384(BX), K1, Z7
 	VBROADCASTSD (DX), Z8
@@ -5090,9 +5090,9 @@ skip97:
 	JLT    skip101
 
 loop102:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
-	PREFETCHT1   128(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    320(BX), K1, Z6
 	VBROADCASTSD (DX), Z7
@@ -5151,9 +5151,9 @@ skip100:
 	JLT    skip104
 
 loop105:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
-	PREFETCHT1   128(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
+	PREFETCHT0   128(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    256(BX), K1, Z5
 	VBROADCASTSD (DX), Z6
@@ -5212,8 +5212,8 @@ skip103:
 	JLT    skip107
 
 loop108:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    192(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5223,8 +5223,8 @@ loop108:
 	VFMADD231PD  Z8, Z9, Z3
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    192(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5247,8 +5247,8 @@ skip107:
 	JLT    skip109
 
 loop110:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    192(BX), K1, Z4
 	VBROADCASTSD (DX), Z5
@@ -5302,8 +5302,8 @@ skip106:
 	JLT    skip112
 
 loop113:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    128(BX), K1, Z6
 	VBROADCASTSD (DX), Z7
@@ -5312,8 +5312,8 @@ loop113:
 	VFMADD231PD  Z6, Z7, Z2
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    128(BX), K1, Z6
 	VBROADCASTSD (DX), Z7
@@ -5334,8 +5334,8 @@ skip112:
 	JLT    skip114
 
 loop115:
-	PREFETCHT1   (AX)
-	PREFETCHT1   64(AX)
+	PREFETCHT0   (AX)
+	PREFETCHT0   64(AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    128(BX), K1, Z3
 	VBROADCASTSD (DX), Z4
@@ -5388,7 +5388,7 @@ skip111:
 	JLT    skip117
 
 loop118:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    64(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5396,7 +5396,7 @@ loop118:
 	VFMADD231PD  Z8, Z9, Z1
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    64(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5404,7 +5404,7 @@ loop118:
 	VFMADD231PD  Z8, Z9, Z3
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    64(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5412,7 +5412,7 @@ loop118:
 	VFMADD231PD  Z8, Z9, Z5
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    64(BX), K1, Z8
 	VBROADCASTSD (DX), Z9
@@ -5435,7 +5435,7 @@ skip117:
 	JLT    skip119
 
 loop120:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    64(BX), K1, Z2
 	VBROADCASTSD (DX), Z3
@@ -5479,28 +5479,28 @@ skip116:
 	JLT    skip121
 
 loop122:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    (BX), K1, Z4
 	VBROADCASTSD (DX), Z5
 	VFMADD231PD  Z4, Z5, Z0
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    (BX), K1, Z4
 	VBROADCASTSD (DX), Z5
 	VFMADD231PD  Z4, Z5, Z1
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    (BX), K1, Z4
 	VBROADCASTSD (DX), Z5
 	VFMADD231PD  Z4, Z5, Z2
 	ADDQ         SI, BX
 	ADDQ         $0x08, DX
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    (BX), K1, Z4
 	VBROADCASTSD (DX), Z5
@@ -5519,7 +5519,7 @@ skip121:
 	JLT    skip123
 
 loop124:
-	PREFETCHT1   (AX)
+	PREFETCHT0   (AX)
 	ADDQ         R8, AX
 	VMOVUPD.Z    (BX), K1, Z1
 	VBROADCASTSD (DX), Z2
@@ -5557,11 +5557,11 @@ TEXT ·scoreStripAVX512(SB), NOSPLIT, $0-160
 	MOVQ   $-1, CX
 	BZHIQ  AX, CX, CX
 	KMOVW  CX, K1
+	CMPQ   beta_Rows+120(FP), $0x05
+	JLE    skip2
 	MOVQ   ahead+144(FP), AX
 	MOVQ   step+152(FP), CX
 	IMUL3Q $0x04, CX, CX
-	CMPQ   beta_Rows+120(FP), $0x05
-	JLE    skip2
 	MOVQ   $+0, DX
 	CMPQ   DX, x_Rows+72(FP)
 	JGE    skip3
@@ -5837,11 +5837,14 @@ skip3:
 	JMP done1
 
 skip2:
-	CMPQ beta_Rows+120(FP), $0x04
-	JLE  skip11
-	MOVQ $+0, DX
-	CMPQ DX, x_Rows+72(FP)
-	JGE  skip12
+	CMPQ   beta_Rows+120(FP), $0x04
+	JLE    skip11
+	MOVQ   ahead+144(FP), AX
+	MOVQ   step+152(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   $+0, DX
+	CMPQ   DX, x_Rows+72(FP)
+	JGE    skip12
 
 loop13:
 	MOVQ  DX, BX
@@ -6081,11 +6084,14 @@ skip12:
 	JMP done1
 
 skip11:
-	CMPQ beta_Rows+120(FP), $0x03
-	JLE  skip20
-	MOVQ $+0, DX
-	CMPQ DX, x_Rows+72(FP)
-	JGE  skip21
+	CMPQ   beta_Rows+120(FP), $0x03
+	JLE    skip20
+	MOVQ   ahead+144(FP), AX
+	MOVQ   step+152(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   $+0, DX
+	CMPQ   DX, x_Rows+72(FP)
+	JGE    skip21
 
 loop22:
 	MOVQ  DX, BX
@@ -6292,11 +6298,14 @@ skip21:
 	JMP done1
 
 skip20:
-	CMPQ beta_Rows+120(FP), $0x02
-	JLE  skip29
-	MOVQ $+0, DX
-	CMPQ DX, x_Rows+72(FP)
-	JGE  skip30
+	CMPQ   beta_Rows+120(FP), $0x02
+	JLE    skip29
+	MOVQ   ahead+144(FP), AX
+	MOVQ   step+152(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   $+0, DX
+	CMPQ   DX, x_Rows+72(FP)
+	JGE    skip30
 
 loop31:
 	MOVQ  DX, BX
@@ -6467,11 +6476,14 @@ skip30:
 	JMP done1
 
 skip29:
-	CMPQ beta_Rows+120(FP), $0x01
-	JLE  skip38
-	MOVQ $+0, DX
-	CMPQ DX, x_Rows+72(FP)
-	JGE  skip39
+	CMPQ   beta_Rows+120(FP), $0x01
+	JLE    skip38
+	MOVQ   ahead+144(FP), AX
+	MOVQ   step+152(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   $+0, DX
+	CMPQ   DX, x_Rows+72(FP)
+	JGE    skip39
 
 loop40:
 	MOVQ  DX, BX
@@ -6609,9 +6621,12 @@ skip39:
 	JMP done1
 
 skip38:
-	MOVQ $+0, DX
-	CMPQ DX, x_Rows+72(FP)
-	JGE  skip47
+	MOVQ   ahead+144(FP), AX
+	MOVQ   step+152(FP), CX
+	IMUL3Q $0x04, CX, CX
+	MOVQ   $+0, DX
+	CMPQ   DX, x_Rows+72(FP)
+	JGE    skip47
 
 loop48:
 	MOVQ  DX, BX
@@ -6640,8 +6655,8 @@ skip49:
 	JLT    skip50
 
 loop51:
-	PREFETCHT1  (AX)
-	PREFETCHT1  64(AX)
+	PREFETCHT0  (AX)
+	PREFETCHT0  64(AX)
 	ADDQ        CX, AX
 	VMOVUPD     (R8), Z4
 	VMOVUPD     (BX), Z5
@@ -6662,8 +6677,8 @@ loop51:
 skip50:
 	CMPQ        R9, $0x00
 	JEQ         skip52
-	PREFETCHT1  (AX)
-	PREFETCHT1  64(AX)
+	PREFETCHT0  (AX)
+	PREFETCHT0  64(AX)
 	ADDQ        CX, AX
 	VMOVUPD.Z   (R8), K1, Z4
 	VMOVUPD.Z   (BX), K1, Z5

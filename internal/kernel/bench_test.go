@@ -13,8 +13,8 @@ var inRAM = sync.OnceValue(func() []float64 { return randomMatrix(25_000_000, 1)
 
 func tall(cols int) Matrix { return Matrix{inRAM(), len(inRAM()) / cols, cols, cols} }
 
-// tileRows keeps a tile near 128 KB.
-func tileRows(cols int) int { return min(max(16384/cols&^7, 64), 512) }
+// tileRows keeps a tile near 24 KB, as a pass does.
+func tileRows(cols int) int { return min(max(3072/cols&^7, 32), 512) }
 
 // measure times f at each level, and reports useful work (not what padding adds) per second.
 func measure(b *testing.B, name string, flops, floats int, f func()) {

@@ -52,11 +52,16 @@ func footprint(x Matrix) []float64 {
 	return x.Data[:min(x.Rows*x.Stride, len(x.Data))]
 }
 
-// following returns the first (0) or second (1) half of the footprint of the tile after x,
-// as far as the capacity of x.Data shows one.
+// Following returns a matrix of the same shape on the memory after m, whose Data may fall short or be empty.
+// It is only fit to be prefetched.
+func (m Matrix) Following() Matrix {
+	m.Data = m.Data[min(m.Rows*m.Stride, cap(m.Data)):cap(m.Data)]
+	return m
+}
+
+// following returns the first (0) or second (1) half of the footprint of the tile after x.
 func following(x Matrix, half int) []float64 {
-	x.Data = x.Data[min(x.Rows*x.Stride, cap(x.Data)):cap(x.Data)]
-	next := footprint(x)
+	next := footprint(x.Following())
 	return next[half*len(next)/2 : (half+1)*len(next)/2]
 }
 

@@ -16,6 +16,11 @@ func AddScores(out, x, beta Matrix) {
 		return
 	}
 	require(x.holds(x.Rows, x.Cols) && beta.holds(beta.Rows, x.Cols) && out.holds(beta.Rows, x.Rows))
+	if beta.Rows == 1 {
+		ahead := newLookahead(following(x, 0), x.Data, x.Rows*vectorsIn(x.Cols))
+		scoreStrip(out, x, beta, ahead.address, ahead.step)
+		return
+	}
 	eachStrip(x, beta.Rows, traits[level].scoreRows, following(x, 0), func(s strip) {
 		scoreStrip(s.byRow(out), s.block(x), s.byColumn(beta), s.ahead, s.step)
 	})
@@ -27,6 +32,12 @@ func AddProduct(sums, r, x Matrix) {
 		return
 	}
 	require(x.holds(x.Rows, x.Cols) && r.holds(r.Rows, x.Rows) && sums.holds(r.Rows, x.Cols))
+	if r.Rows == 1 {
+		ahead := newLookahead(following(x, 1), x.Data, x.Rows*vectorsIn(x.Cols))
+		sums.Rows, sums.Cols = 1, x.Cols
+		productStrip(sums, r, x, ahead.address, ahead.step)
+		return
+	}
 	eachStrip(x, r.Rows, traits[level].productRows, following(x, 1), func(s strip) {
 		productStrip(s.byColumn(sums), s.byRow(r), s.block(x), s.ahead, s.step)
 	})
@@ -51,11 +62,8 @@ func (s *strip) byColumn(m Matrix) Matrix { return m.view(s.class, s.classes, s.
 
 // eachStrip cuts the work on x into strips of at most most classes, which share the prefetching of next.
 func eachStrip(x Matrix, classes, most int, next []float64, do func(strip)) {
-	strips, height, width := ceilDiv(classes, most), x.Rows, x.Cols
-	if classes > 1 {
-		width = roundUp(ceilDiv(x.Cols, ceilDiv(x.Cols, blockCols)), lineFloats)
-		height = roundUp(blockFloats/width, lineFloats)
-	}
+	strips, width := ceilDiv(classes, most), roundUp(ceilDiv(x.Cols, ceilDiv(x.Cols, blockCols)), lineFloats)
+	height := roundUp(blockFloats/width, lineFloats)
 	ahead := newLookahead(next, x.Data, strips*x.Rows*vectorsIn(x.Cols))
 	for row := 0; row < x.Rows; row += height {
 		for col := 0; col < x.Cols; col += width {

@@ -31,6 +31,16 @@ func dotGo(a, b []float64) (even float64) {
 	return even + odd
 }
 
+// Fill sets every x[i] to value.
+func Fill(x []float64, value float64) {
+	for ; len(x) >= 8; x = x[8:] {
+		x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7] = value, value, value, value, value, value, value, value
+	}
+	for i := range x {
+		x[i] = value
+	}
+}
+
 // Mul sets dst[i] = a[i]·b[i] over the length of a. dst may be a or b.
 func Mul(dst, a, b []float64) { multiply(dst[:len(a)], a, b[:len(a)]) }
 

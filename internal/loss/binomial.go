@@ -13,9 +13,12 @@ type Binomial struct{}
 func (Binomial) Name() string { return "binomial" }
 
 // Derive implements [Family].
-func (Binomial) Derive(out Derivatives, scores kernel.Matrix, y []float64) {
+func (Binomial) Derive(out *Derivatives, scores *kernel.Matrix, y []float64) {
 	kernel.Logistic(out.Value, out.Slope.Row(0), out.Curvature.Row(0), scores.Row(0), y)
 }
+
+// Slope implements [Scalar].
+func (Binomial) Slope(score, y float64) float64 { return 1/(1+math.Exp(-score)) - y }
 
 // Predict implements [Family].
 func (Binomial) Predict(scores kernel.Matrix) {

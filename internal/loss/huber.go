@@ -20,7 +20,7 @@ func HuberThreshold(medianResidual float64) float64 {
 func (Huber) Name() string { return "huber" }
 
 // Derive implements [Family].
-func (h Huber) Derive(out Derivatives, scores kernel.Matrix, y []float64) {
+func (h Huber) Derive(out *Derivatives, scores *kernel.Matrix, y []float64) {
 	slope, curvature := out.Slope.Row(0), out.Curvature.Row(0)
 	limit := math.Float64bits(h.Threshold)
 	for i, score := range scores.Row(0) {
@@ -34,6 +34,9 @@ func (h Huber) Derive(out Derivatives, scores kernel.Matrix, y []float64) {
 		out.Value[i], slope[i], curvature[i] = clipped*(residual-clipped/2), clipped, math.Float64frombits(inside)
 	}
 }
+
+// Slope implements [Scalar].
+func (h Huber) Slope(score, y float64) float64 { return min(max(score-y, -h.Threshold), h.Threshold) }
 
 // Predict implements [Family].
 func (Huber) Predict(kernel.Matrix) {}

@@ -14,9 +14,14 @@ import (
 type Family interface {
 	Name() string
 	// Derive fills in the loss and its derivatives for the targets y.
-	Derive(out Derivatives, scores kernel.Matrix, y []float64)
+	Derive(out *Derivatives, scores *kernel.Matrix, y []float64)
 	// Predict turns scores into means or probabilities, in place.
 	Predict(scores kernel.Matrix)
+}
+
+// A Scalar is a family of one output that can also give the slope of a single row, for steps that wait on it.
+type Scalar interface {
+	Slope(score, y float64) float64
 }
 
 // Derivatives are a family's output for some rows, unweighted.

@@ -14,7 +14,7 @@ func derive(f Family, scores []float64, y float64) (value float64, slope, curvat
 		return kernel.Matrix{Data: data, Rows: len(data), Cols: 1, Stride: 1}
 	}
 	out := Derivatives{make([]float64, 1), column(make([]float64, len(scores))), column(make([]float64, len(scores)))}
-	f.Derive(out, column(scores), []float64{y})
+	f.Derive(&out, new(column(scores)), []float64{y})
 	return out.Value[0], out.Slope.Data, out.Curvature.Data
 }
 
@@ -32,6 +32,9 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 				y = min(y, 1)
 			}
 			_, slope, curvature := derive(f, scores, y)
+			if scalar, ok := f.(Scalar); ok {
+				near(t, f.Name()+" slope of one row", scalar.Slope(scores[0], y), slope[0], 1e-14*(1+math.Abs(slope[0])))
+			}
 			for k := range scores {
 				above, below := slices.Clone(scores), slices.Clone(scores)
 				above[k] += step

@@ -13,7 +13,7 @@ type Multinomial struct{}
 func (Multinomial) Name() string { return "multinomial" }
 
 // Derive implements [Family].
-func (Multinomial) Derive(out Derivatives, scores kernel.Matrix, y []float64) {
+func (Multinomial) Derive(out *Derivatives, scores *kernel.Matrix, y []float64) {
 	p, top := out.Curvature, out.Value
 	copy(top, scores.Row(0))
 	for k := 1; k < scores.Rows; k++ {

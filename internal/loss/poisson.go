@@ -1,6 +1,10 @@
 package loss
 
-import "github.com/descent/descent/internal/kernel"
+import (
+	"math"
+
+	"github.com/descent/descent/internal/kernel"
+)
 
 // Poisson is half the deviance of a count, whose score is the log of its mean.
 type Poisson struct{}
@@ -9,7 +13,7 @@ type Poisson struct{}
 func (Poisson) Name() string { return "poisson" }
 
 // Derive implements [Family].
-func (Poisson) Derive(out Derivatives, scores kernel.Matrix, y []float64) {
+func (Poisson) Derive(out *Derivatives, scores *kernel.Matrix, y []float64) {
 	score, value, slope, mean := scores.Row(0), out.Value[:len(y)], out.Slope.Row(0)[:len(y)], out.Curvature.Row(0)
 	kernel.Exp(mean, score)
 	for i, count := range y {
@@ -21,6 +25,9 @@ func (Poisson) Derive(out Derivatives, scores kernel.Matrix, y []float64) {
 		value[i] = slope[i] + count*(value[i]-score[i])
 	}
 }
+
+// Slope implements [Scalar].
+func (Poisson) Slope(score, y float64) float64 { return math.Exp(score) - y }
 
 // Predict implements [Family].
 func (Poisson) Predict(scores kernel.Matrix) { kernel.Exp(scores.Row(0), scores.Row(0)) }

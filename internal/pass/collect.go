@@ -26,11 +26,11 @@ func (c *Collect) Size() int { return 0 }
 
 // Add implements [Job].
 func (c *Collect) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
-	for tile := range tiles(b, scratch) {
-		shifted := tile
+	for tile := range c.At.tiles(b, scratch) {
+		shifted := *tile
 		scores := []kernel.Matrix{c.At.Scores(&shifted, scratch)}
 		for _, along := range c.Along {
-			plain := tile
+			plain := *tile
 			plain.Offset = nil
 			scores = append(scores, along.Scores(&plain, scratch))
 		}

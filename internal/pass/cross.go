@@ -105,22 +105,24 @@ func (c *Cross) Outputs(sums []float64, k, l int) func(a, b int) float64 {
 func (c *Cross) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
 	addHeader(sums, b, scratch)
 	// Enough rows to pay for loading and storing the sums, and few enough to stay in cache.
-	const floatsPerPiece, fewest, most = 4096, 128, 512
+	const floatsPerPiece, fewest, most = 3072, 64, 512
 	for piece := range pieces(b, scratch, min(max(floatsPerPiece/c.Stride, fewest), most)) {
-		done := piece.First - b.First + piece.Rows
-		next := b.X.Slice(done, min(done+piece.Rows, b.Rows), 0, c.Dense)
+		next := piece.X.Following()
+		if b.Stable { // the encoder has just read this block, and will read the source's next one before we do
+			next = b.X.Following().Slice(piece.First-b.First, piece.First-b.First+piece.Rows, 0, c.Dense)
+		}
 		packed := scratch.Padded(piece.Rows, c.Dense+2)
-		var derived loss.Derivatives
+		var derived *loss.Derivatives
 		if c.Family != nil {
-			shifted := piece
+			shifted := *piece
 			scores := c.At.Scores(&shifted, scratch)
 			derived = scratch.Derive(c.Family, scores, shifted.Y)
 		}
-		c.Shift.shiftSparse(&piece, scratch)
+		c.Shift.shiftSparse(piece, scratch)
 		for k := range max(len(c.At.Intercepts), 1) {
 			for l := range k + 1 {
-				if roots, needed := c.rootWeights(&piece, derived, k, l, scratch); needed {
-					c.addGram(c.gram(sums, pair(k, l)), &piece, roots, packed, next)
+				if roots, needed := c.rootWeights(piece, derived, k, l, scratch); needed {
+					c.addGram(c.gram(sums, pair(k, l)), piece, roots, packed, next)
 				}
 			}
 		}
@@ -129,7 +131,7 @@ func (c *Cross) Add(sums []float64, b *design.Block, scratch *Scratch) []float64
 }
 
 // rootWeights gives the square roots of the rows' weights in the gram of a pair of outputs. Nil is ones.
-func (c *Cross) rootWeights(b *design.Block, d loss.Derivatives, k, l int, scratch *Scratch) (roots []float64, needed bool) {
+func (c *Cross) rootWeights(b *design.Block, d *loss.Derivatives, k, l int, scratch *Scratch) (roots []float64, needed bool) {
 	if c.Family == nil && b.Weight == nil {
 		return nil, true
 	}

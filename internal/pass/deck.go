@@ -31,7 +31,7 @@ type Deck struct {
 	// The pile in hand. Its rows are numbered block after block, and order has the chosen ones.
 	inHand int
 	blocks []design.Block
-	ends   []int32
+	firsts []int32
 	guide  []int32
 	order  []int32
 	buffer []byte
@@ -50,11 +50,8 @@ const (
 	guideShift = 6
 )
 
-// A Row is one of a block's.
-type Row struct {
-	*design.Block
-	Row int
-}
+// A Row is a place among the blocks in hand.
+type Row struct{ Block, Row int32 }
 
 // Deck returns the data's rows, in order until they are shuffled.
 func (d Data) Deck(ctx context.Context) (*Deck, error) {
@@ -80,13 +77,21 @@ func (d Data) Deck(ctx context.Context) (*Deck, error) {
 		}
 	}
 	deck.cut(func(card int) int { return card * deck.piles / len(deck.cards) })
-	return deck, nil
+	return deck, deck.pickUp(0)
+}
+
+// Threads is the number of goroutines that may deal at once.
+func (d *Deck) Threads() int {
+	if d.piles > 1 {
+		return 1
+	}
+	return len(d.local.workers)
 }
 
 // Shuffle puts the rows in the order that the seed gives.
 func (d *Deck) Shuffle(seed uint64) {
 	d.seed, d.shuffled = seed, true
-	if d.piles == 1 && d.inHand == 0 {
+	if d.piles == 1 {
 		d.shuffleOrder()
 		return
 	}
@@ -117,7 +122,7 @@ func (d *Deck) pickUp(pile int) error {
 		}
 	}
 	free, rows := sized(&d.buffer, spilled), int32(0)
-	d.blocks, d.ends, d.guide = make([]design.Block, len(d.members[pile])), d.ends[:0], d.guide[:0]
+	d.blocks, d.firsts, d.guide = make([]design.Block, len(d.members[pile])), append(d.firsts[:0], 0), d.guide[:0]
 	d.order = slices.Grow(d.order[:0], d.starts[pile+1]-d.starts[pile])
 	for b, i := range d.members[pile] {
 		c := d.cards[i]
@@ -132,7 +137,7 @@ func (d *Deck) pickUp(pile int) error {
 			d.order[k] += rows
 		}
 		rows += int32(c.rows)
-		for d.ends = append(d.ends, rows); int32(len(d.guide))<<guideShift < rows; {
+		for d.firsts = append(d.firsts, rows); int32(len(d.guide))<<guideShift < rows; {
 			d.guide = append(d.guide, int32(b))
 		}
 	}
@@ -142,23 +147,22 @@ func (d *Deck) pickUp(pile int) error {
 	return nil
 }
 
-// Deal fills rows with those from a position on, and returns how many it could: at least one.
-// They are valid until the next call.
-func (d *Deck) Deal(rows []Row, position int) (int, error) {
+// Deal returns as many rows from a position on as it can put in room, at least one, and the blocks that they are in.
+func (d *Deck) Deal(room []Row, position int) ([]Row, []design.Block, error) {
 	if d.inHand < 0 || position < d.starts[d.inHand] || position >= d.starts[d.inHand+1] {
 		pile, _ := slices.BinarySearch(d.starts, position+1)
 		if err := d.pickUp(pile - 1); err != nil {
-			return 0, err
+			return nil, nil, err
 		}
 	}
 	order := d.order[position-d.starts[d.inHand]:]
-	order = order[:min(len(order), len(rows))]
+	order = order[:min(len(order), len(room))]
 	for i, row := range order {
 		b := d.guide[row>>guideShift]
-		for row >= d.ends[b] {
+		for row >= d.firsts[b+1] {
 			b++
 		}
-		rows[i] = Row{&d.blocks[b], int(row-d.ends[b]) + d.blocks[b].Rows}
+		room[i] = Row{b, row - d.firsts[b]}
 	}
-	return len(order), nil
+	return room[:len(order)], d.blocks, nil
 }

@@ -24,8 +24,8 @@ func (g *Gradient) Read(sums []float64) (value float64, intercepts []float64, sl
 // Add implements [Job].
 func (g *Gradient) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
 	_, intercepts, slopes := g.Read(sums)
-	for tile := range tiles(b, scratch) {
-		scores := g.Scores(&tile, scratch)
+	for tile := range g.tiles(b, scratch) {
+		scores := g.Scores(tile, scratch)
 		derived := scratch.Derive(g.Family, scores, tile.Y)
 		sums[0] += weightedSum(derived.Value, tile.Weight)
 		for k := range intercepts {

@@ -60,18 +60,15 @@ func (l *Linear) Scores(tile *design.Block, scratch *Scratch) kernel.Matrix {
 	scores := scratch.Rows(len(l.Intercepts), tile.Rows)
 	for k, intercept := range l.Intercepts {
 		row := scores.Row(k)
-		for i := range row {
-			row[i] = intercept
-		}
+		kernel.Fill(row, intercept)
 		if tile.Offset != nil {
 			kernel.Axpy(row, 1, tile.Offset)
 		}
 	}
 	if l.Shift.Target != 0 {
 		y := scratch.Floats(tile.Rows)
-		for i := range y {
-			y[i] = tile.Y[i] - l.Shift.Target
-		}
+		kernel.Fill(y, -l.Shift.Target)
+		kernel.Axpy(y, 1, tile.Y)
 		tile.Y = y
 	}
 	if l.Slopes.Cols == 0 {
@@ -94,16 +91,19 @@ func (l *Linear) Scores(tile *design.Block, scratch *Scratch) kernel.Matrix {
 
 // tiles cuts a block into pieces that stay in the first-level cache while a job goes over them twice.
 // The scratch is reset for each.
-func tiles(b *design.Block, scratch *Scratch) iter.Seq[design.Block] {
-	const floatsPerTile, fewest, most = 3072, 64, 512
-	return pieces(b, scratch, min(max(floatsPerTile/max(b.X.Cols, 1)&^15, fewest), most))
+func (l *Linear) tiles(b *design.Block, scratch *Scratch) iter.Seq[*design.Block] {
+	const floatsPerTile, fewest, most = 2048, 8, 512
+	return pieces(b, scratch, min(max(floatsPerTile/max(b.X.Cols, 1)&^7, min(fewest*len(l.Intercepts), 64)), most))
 }
 
-func pieces(b *design.Block, scratch *Scratch, rows int) iter.Seq[design.Block] {
-	return func(yield func(design.Block) bool) {
+func pieces(b *design.Block, scratch *Scratch, rows int) iter.Seq[*design.Block] {
+	return func(yield func(*design.Block) bool) {
+		// A kernel prefetches as much as it has in hand, so no piece should be much shorter than the next.
+		count := max((b.Rows+rows/2)/rows, 1)
+		rows := ((b.Rows+count-1)/count + 3) &^ 3
 		for from := 0; from < b.Rows; from += rows {
 			scratch.Reset()
-			if !yield(b.Slice(from, min(from+rows, b.Rows))) {
+			if b.View(&scratch.tile, from, min(from+rows, b.Rows)); !yield(&scratch.tile) {
 				return
 			}
 		}

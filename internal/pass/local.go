@@ -114,6 +114,7 @@ type worker struct {
 	scratch  Scratch
 	selector design.Selector
 	chosen   []int32
+	part     design.Block
 	buffer   []byte
 }
 
@@ -220,7 +221,8 @@ func (w *worker) add(task *Task, state *State, b *design.Block) {
 			return
 		}
 		if from, to := int(w.chosen[0]), int(w.chosen[len(w.chosen)-1])+1; to-from == len(w.chosen) {
-			b = new(b.Slice(from, to))
+			b.View(&w.part, from, to)
+			b = &w.part
 		} else {
 			b = w.selector.Select(b, w.chosen)
 		}

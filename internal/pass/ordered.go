@@ -6,10 +6,10 @@ import (
 )
 
 // Ordered computes work for each index below n on up to the given number of threads, and hands the results to
-// consume in order, one at a time. Few results wait at once. The error is the one of the lowest index.
+// consume in order, one at a time. The error is the one of the lowest index.
 func Ordered[T any](ctx context.Context, n, threads int, work func(thread, index int) (T, error), consume func(T) error) error {
 	threads = max(1, min(threads, n))
-	line := &line[T]{n: n, window: make([]outcome[T], 2*threads), consume: consume}
+	line := &line[T]{n: n, window: make([]outcome[T], Waiting(threads)), consume: consume}
 	line.moved.L = &line.mutex
 	run := func(thread int) {
 		for index, ok := line.take(); ok; index, ok = line.take() {
@@ -28,6 +28,9 @@ func Ordered[T any](ctx context.Context, n, threads int, work func(thread, index
 	group.Wait()
 	return line.err
 }
+
+// Waiting is the most results of [Ordered] that are under way at once, from their work to their consumption.
+func Waiting(threads int) int { return 2 * threads }
 
 type outcome[T any] struct {
 	value T

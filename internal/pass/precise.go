@@ -36,10 +36,11 @@ func (p *PreciseCross) Merge(sums, later []float64) []float64 {
 
 // Add implements [Job].
 func (p *PreciseCross) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
+	const rowsPerPiece = 64
 	c := &p.Plain
-	for tile := range tiles(b, scratch) {
+	for tile := range pieces(b, scratch, rowsPerPiece) {
 		plain := dd.Matrix{High: scratch.Padded(tile.Rows, c.Dense+2), Low: scratch.Padded(tile.Rows, c.Dense+2)}
-		p.pack(plain, &tile)
+		p.pack(plain, tile)
 		weighted := plain
 		if tile.Weight != nil {
 			weighted = dd.Matrix{High: scratch.Padded(tile.Rows, c.Dense+2), Low: scratch.Padded(tile.Rows, c.Dense+2)}
@@ -51,7 +52,7 @@ func (p *PreciseCross) Add(sums []float64, b *design.Block, scratch *Scratch) []
 		}
 		kernel.AddGramPrecise(c.gram(sums, 0).dense, c.gram(sums, 1).dense, plain.High, plain.Low, weighted.High, weighted.Low)
 		if tile.Start != nil {
-			p.addSparse(sums, &tile, weighted)
+			p.addSparse(sums, tile, weighted)
 		}
 	}
 	return sums

@@ -39,8 +39,8 @@ func (r *Ranks) Size() int {
 
 // Add implements [Job].
 func (r *Ranks) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
-	for tile := range tiles(b, scratch) {
-		for row, score := range r.Scores(&tile, scratch).Row(0) {
+	for tile := range r.tiles(b, scratch) {
+		for row, score := range r.Scores(tile, scratch).Row(0) {
 			class, weight := tile.Y[row], entry(tile.Weight, row)
 			if r.Binned {
 				bin := int((1 + score/(1+math.Abs(score))) * (rankBins / 2))

@@ -22,9 +22,9 @@ func (r *Reach) Size() int { return 2 }
 
 // Add implements [Job].
 func (r *Reach) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
-	for tile := range tiles(b, scratch) {
+	for tile := range r.tiles(b, scratch) {
 		tile.Offset = nil
-		scores := r.Scores(&tile, scratch)
+		scores := r.Scores(tile, scratch)
 		for row, y := range tile.Y {
 			least, most := scores.Data[row], scores.Data[row]
 			if scores.Rows == 1 {

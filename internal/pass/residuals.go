@@ -31,8 +31,8 @@ func addToBin(bin []float64, weight, least, greatest float64) {
 func (r *Residuals) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
 	low := int64(math.Float64bits(r.Low))
 	shift := max(bits.Len64(math.Float64bits(r.High)-uint64(low))-residualBits, 0)
-	for tile := range tiles(b, scratch) {
-		for row, score := range r.Scores(&tile, scratch).Row(0) {
+	for tile := range r.tiles(b, scratch) {
+		for row, score := range r.Scores(tile, scratch).Row(0) {
 			size := math.Abs(tile.Y[row] - score)
 			bin := min(max((int64(math.Float64bits(size))-low)>>shift+1, 0), residualBins-1)
 			addToBin(sums[3*bin:3*bin+3], entry(tile.Weight, row), size, size)

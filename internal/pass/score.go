@@ -43,8 +43,8 @@ func (s *Score) Size() int { return SumConfusion + s.Classes*s.Classes }
 func (s *Score) Add(sums []float64, b *design.Block, scratch *Scratch) []float64 {
 	sums[SumRows] += float64(b.Rows)
 	sums[SumWeight] += totalWeight(b)
-	for tile := range tiles(b, scratch) {
-		scores := s.Scores(&tile, scratch)
+	for tile := range s.tiles(b, scratch) {
+		scores := s.Scores(tile, scratch)
 		derived, squares := scratch.Derive(s.Family, scores, tile.Y), scratch.Floats(tile.Rows)
 		sums[SumLoss] += weightedSum(derived.Value, tile.Weight)
 		for k := range scores.Rows {
@@ -53,9 +53,9 @@ func (s *Score) Add(sums []float64, b *design.Block, scratch *Scratch) []float64
 			sums[SumCurvature] += weightedSum(derived.Curvature.Row(k), tile.Weight) / float64(scores.Rows)
 		}
 		if s.Classes > 0 {
-			s.addConfusion(sums[SumConfusion:], &tile, scores)
+			s.addConfusion(sums[SumConfusion:], tile, scores)
 		} else {
-			s.addErrors(sums, &tile, scores)
+			s.addErrors(sums, tile, scores)
 		}
 	}
 	return sums

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/kernel"
 	"github.com/descent/descent/internal/loss"
 )
@@ -12,6 +13,10 @@ type Scratch struct {
 	// matrices are handed out in turn. A job asks for the same shapes for every block, so they are reused.
 	matrices []kernel.Matrix
 	next     int
+
+	tile    design.Block
+	scores  kernel.Matrix
+	derived loss.Derivatives
 }
 
 // Reset takes back all that was handed out.
@@ -45,9 +50,10 @@ func (s *Scratch) Padded(rows, cols int) kernel.Matrix {
 	return m.Slice(0, rows, 0, cols)
 }
 
-// Derive evaluates the family at the scores.
-func (s *Scratch) Derive(family loss.Family, scores kernel.Matrix, y []float64) loss.Derivatives {
-	out := loss.Derivatives{Value: s.Floats(len(y)), Slope: s.Rows(scores.Rows, len(y)), Curvature: s.Rows(scores.Rows, len(y))}
-	family.Derive(out, scores, y)
+// Derive evaluates the family at the scores. The result is valid until the next call.
+func (s *Scratch) Derive(family loss.Family, scores kernel.Matrix, y []float64) *loss.Derivatives {
+	out := &s.derived
+	s.scores, out.Value, out.Slope, out.Curvature = scores, s.Floats(len(y)), s.Rows(scores.Rows, len(y)), s.Rows(scores.Rows, len(y))
+	family.Derive(out, &s.scores, y)
 	return out
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/optimize"
 )
 
@@ -45,7 +46,7 @@ func (o *objective) follow(ctx context.Context, s *Settings, way route, sol *Sol
 // problem presents the objective to a stage's method, in the stage's frame.
 func (o *objective) problem(ctx context.Context, s *Settings, next stage) (optimize.Problem, error) {
 	f, t, byT := next.frame, make([]float64, o.size()), make([]float64, o.size())
-	problem := optimize.Problem{L1: f.lasso(o.lasso), Func: func(x, grad []float64) (float64, error) {
+	problem := optimize.Problem{L1: f.lasso(o.lasso), Quadratic: o.family == (loss.Gaussian{}), Func: func(x, grad []float64) (float64, error) {
 		f.toStandard(t, x)
 		value, err := o.smooth(ctx, t, byT)
 		f.gradientFromStandard(grad, byT)

@@ -8,12 +8,12 @@ import (
 	"github.com/descent/descent/internal/kernel"
 )
 
-// A lazyVector is one output's coefficients of a window's features, by slot. Centring and a ridge change every
+// A lazyVector is one output's coefficients of the features, by slot. Centring and a ridge change every
 // sparse coefficient at every step, so those are held as gain·(sparse − drift·meanZ), and a step costs only as much
 // as its rows have entries.
 type lazyVector struct {
-	*window
-	// own has the dense slots' coefficients, then the intercept.
+	*features
+	// own has the dense slots' coefficients, then the intercept. Its capacity is padded like a window's rows.
 	own, sparse []float64
 	gain, drift float64
 	// onMean is the product of sparse and meanZ.
@@ -21,7 +21,7 @@ type lazyVector struct {
 }
 
 func newLazyVector(w *window) *lazyVector {
-	return &lazyVector{window: w, own: kernel.NewMatrix(1, w.dense.Cols).Row(0), sparse: make([]float64, len(w.meanZ)), gain: 1}
+	return &lazyVector{features: w.features, own: kernel.NewMatrix(1, w.dense.Cols).Data[:w.dense.Cols], sparse: make([]float64, len(w.meanZ)), gain: 1}
 }
 
 func (v *lazyVector) at(slot int) *float64 {
@@ -74,36 +74,43 @@ func (v *lazyVector) shrink(factor float64) {
 }
 
 // scores writes those of the window's rows from first on.
-func (v *lazyVector) scores(out []float64, first int) {
+func (v *lazyVector) scores(out []float64, w *window, first int) {
+	copy(out, w.offset[first:])
 	if len(out) == 1 {
-		out[0] = v.offset[first] + kernel.Dot(v.own, v.dense.Row(first))
+		out[0] += kernel.Dot(v.own, w.dense.Row(first))
 	} else {
-		copy(out, v.offset[first:])
-		kernel.AddScores(rowVector(out), v.dense.Slice(first, first+len(out), 0, len(v.own)), rowVector(v.own))
+		kernel.AddScores(rowVector(out), w.dense.Slice(first, first+len(out), 0, len(v.own)), rowVector(v.own))
 	}
 	for i := 0; len(v.sparse) > 0 && i < len(out); i++ {
-		row := first + i
-		sum := v.drift*(v.meanSquare-v.alongMean[row]) - v.onMean
-		for e := v.start[row]; e < v.start[row+1]; e++ {
-			sum += v.value[e] * v.sparse[v.index[e]]
-		}
-		out[i] += v.gain * sum
+		out[i] += v.sparseScore(w, first+i)
 	}
 }
 
+func (v *lazyVector) sparseScore(w *window, row int) float64 {
+	sum := v.drift*(v.meanSquare-w.alongMean[row]) - v.onMean
+	for e := w.start[row]; e < w.start[row+1]; e++ {
+		sum += w.value[e] * v.sparse[w.index[e]]
+	}
+	return v.gain * sum
+}
+
 // add adds the window's rows from first on, each times its amount.
-func (v *lazyVector) add(amounts []float64, first int) {
+func (v *lazyVector) add(amounts []float64, w *window, first int) {
 	if len(amounts) == 1 {
-		kernel.Axpy(v.own, amounts[0], v.dense.Row(first))
+		kernel.Axpy(v.own, amounts[0], w.dense.Row(first))
 	} else {
-		kernel.AddProduct(rowVector(v.own), rowVector(amounts), v.dense.Slice(first, first+len(amounts), 0, len(v.own)))
+		kernel.AddProduct(rowVector(v.own), rowVector(amounts), w.dense.Slice(first, first+len(amounts), 0, len(v.own)))
 	}
 	for i := 0; len(v.sparse) > 0 && i < len(amounts); i++ {
-		row, amount := first+i, amounts[i]/v.gain
-		for e := v.start[row]; e < v.start[row+1]; e++ {
-			v.sparse[v.index[e]] += amount * v.value[e]
-		}
-		v.drift += amount
-		v.onMean += amount * v.alongMean[row]
+		v.addSparse(amounts[i], w, first+i)
 	}
+}
+
+func (v *lazyVector) addSparse(amount float64, w *window, row int) {
+	amount /= v.gain
+	for e := w.start[row]; e < w.start[row+1]; e++ {
+		v.sparse[w.index[e]] += amount * w.value[e]
+	}
+	v.drift += amount
+	v.onMean += amount * w.alongMean[row]
 }

@@ -61,10 +61,13 @@ func (p *Problem) StableRate(ctx context.Context, s *Settings) (float64, error) 
 
 // rowCurvature is the curvature of single rows, each weighed by itself, since the steep ones throw a run.
 func (o *objective) rowCurvature(ctx context.Context, s *Settings) (float64, error) {
-	w, err := newWindow(ctx, o, o.featureFrame(s.Raw), 1)
+	z, err := newFeatures(ctx, o, o.featureFrame(s.Raw))
+	if err != nil {
+		return 0, err
+	}
 	var sum, squares float64
-	for err == nil && w.to < w.deck.Rows {
-		_, err = w.hold(ctx, w.to, w.to+1)
+	for w := z.newWindow(1); err == nil && w.to < z.deck.Rows; {
+		err = w.fill(w.to)
 		for i := range w.to - w.from {
 			curvature := o.null.curvature * w.weight[i] * (w.norms[i] + w.one)
 			sum, squares = sum+curvature, squares+curvature*curvature

@@ -3,13 +3,13 @@ package solve
 import (
 	"context"
 
+	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/kernel"
 	"github.com/descent/descent/internal/pass"
 )
 
-// A window holds some consecutive rows of a deck as the features z that a stochastic solver steps on,
-// where z = (value − center)·scale in each slot. Gathering many rows at once hides their trips from memory.
-type window struct {
+// features are what a stochastic solver steps on: z = (value − center)·scale in each slot of a deck's rows.
+type features struct {
 	deck          *pass.Deck
 	center, scale []float64
 	sparseShift   []float64
@@ -19,9 +19,38 @@ type window struct {
 	meanSquare float64
 	// one is the intercept's feature. origin is taken from the target, and weightUnit divides the weights.
 	one, origin, weightUnit float64
+}
 
-	// The rows at positions [from, to). dense ends with the intercept's feature.
-	from, to          int
+func newFeatures(ctx context.Context, o *objective, f *frame) (*features, error) {
+	deck, err := o.data.Deck(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dense, slots := o.layout.Dense, o.layout.Slots
+	z := &features{
+		deck: deck, center: make([]float64, slots), scale: make([]float64, slots), sparseShift: o.shift.Sparse,
+		meanZ: make([]float64, slots-dense), origin: o.origin + f.base[0], weightUnit: o.weight / float64(deck.Rows),
+	}
+	for j, a := range o.axes[1:] {
+		if z.scale[a.slot] = f.scale[j+1] / a.unit; !f.uncentred {
+			z.center[a.slot] = a.center
+		}
+		if a.slot >= dense {
+			z.meanZ[a.slot-dense] = (z.center[a.slot] - o.shift.At(a.slot, dense)) * z.scale[a.slot]
+		}
+	}
+	if z.meanSquare = kernel.Dot(z.meanZ, z.meanZ); o.layout.Intercept {
+		z.one = 1
+	}
+	return z, nil
+}
+
+// A window holds the features of the rows at positions [from, to) of the deck.
+// Gathering many rows at once hides their trips from memory.
+type window struct {
+	*features
+	from, to int
+	// dense ends with the intercept's feature, and is padded with zeros.
 	dense             kernel.Matrix
 	y, weight, offset []float64
 	start, index      []int32
@@ -33,88 +62,70 @@ type window struct {
 	slices [][]float64
 }
 
-func newWindow(ctx context.Context, o *objective, f *frame, batch int) (*window, error) {
-	deck, err := o.data.Deck(ctx)
-	if err != nil {
-		return nil, err
-	}
-	const floatsPerWindow, mostRows = 1 << 14, 1024
-	dense, slots := o.layout.Dense, o.layout.Slots
-	rows := min(max(min(floatsPerWindow/(dense+1), mostRows)/batch, 1)*batch, deck.Rows)
-	w := &window{
-		deck: deck, center: make([]float64, slots), scale: make([]float64, slots), sparseShift: o.shift.Sparse,
-		meanZ: make([]float64, slots-dense), origin: o.origin + f.base[0], weightUnit: o.weight / float64(deck.Rows),
-		dense: kernel.NewMatrix(rows, dense+1), dealt: make([]pass.Row, rows), slices: make([][]float64, rows),
-	}
+// newWindow returns an empty window for a whole number of batches, which stays in the second-level cache.
+func (z *features) newWindow(batch int) *window {
+	const floatsPerWindow, mostRows = 1 << 15, 2048
+	dense := len(z.center) - len(z.meanZ)
+	rows := min(max(min(floatsPerWindow/(dense+1), mostRows)/batch, 1)*batch, z.deck.Rows)
+	w := &window{features: z, dense: kernel.NewMatrix(rows, dense+1), dealt: make([]pass.Row, rows), slices: make([][]float64, rows)}
 	for _, column := range []*[]float64{&w.y, &w.weight, &w.offset, &w.alongMean, &w.norms} {
 		*column = make([]float64, rows)
 	}
-	for j, a := range o.axes[1:] {
-		if w.scale[a.slot] = f.scale[j+1] / a.unit; !f.uncentred {
-			w.center[a.slot] = a.center
-		}
-		if a.slot >= dense {
-			w.meanZ[a.slot-dense] = (w.center[a.slot] - o.shift.At(a.slot, dense)) * w.scale[a.slot]
-		}
-	}
-	if w.meanSquare = kernel.Dot(w.meanZ, w.meanZ); o.layout.Intercept {
-		w.one = 1
-	}
 	for i := range rows {
-		w.dense.Row(i)[dense], w.weight[i] = w.one, 1
+		w.dense.Row(i)[dense], w.weight[i] = z.one, 1
 	}
-	return w, nil
+	return w
 }
 
-func (w *window) shuffle(seed uint64) {
-	w.deck.Shuffle(seed)
-	w.from, w.to = 0, 0
-}
-
-// hold makes sure of the rows at positions [from, to), and returns the place of the first.
-func (w *window) hold(ctx context.Context, from, to int) (int, error) {
-	if from >= w.from && to <= w.to {
-		return from - w.from, nil
-	}
+// fill gathers the rows from a position on.
+func (w *window) fill(from int) error {
 	w.from, w.to = from, from
 	w.start, w.index, w.value = append(w.start[:0], 0), w.index[:0], w.value[:0]
 	for end := min(from+w.dense.Rows, w.deck.Rows); w.to < end; {
-		count, err := w.deck.Deal(w.dealt[:end-w.to], w.to)
+		rows, blocks, err := w.deck.Deal(w.dealt[:end-w.to], w.to)
 		if err != nil {
-			return 0, err
+			return err
 		}
-		w.gather(w.to-from, w.dealt[:count])
-		w.to += count
+		w.gather(w.to-from, rows, blocks)
+		w.to += len(rows)
 	}
-	return 0, ctx.Err()
+	return nil
 }
 
-func (w *window) gather(first int, rows []pass.Row) {
+// gather goes column by column: the shorter a loop, the more of its cache misses the processor overlaps.
+func (w *window) gather(first int, rows []pass.Row, blocks []design.Block) {
 	dense, last := w.dense.Cols-1, first+len(rows)
-	y, norms := w.y[first:last], w.norms[first:last]
+	y, norms, slices := w.y[first:last], w.norms[first:last], w.slices[:len(rows)]
 	for i, r := range rows {
-		w.slices[i], y[i] = r.X.Data[r.Row*r.X.Stride:], r.Y[r.Row]-w.origin
+		slices[i] = blocks[r.Block].Y[r.Row:]
 	}
-	kernel.Gather(w.dense.Slice(first, last, 0, dense), w.slices[:len(rows)], w.center[:dense], w.scale, norms)
-	for i := 0; rows[0].Weight != nil && i < len(rows); i++ {
-		w.weight[first+i] = rows[i].Weight[rows[i].Row] / w.weightUnit
+	for i, from := range slices {
+		y[i] = from[0] - w.origin
 	}
-	for i := 0; rows[0].Offset != nil && i < len(rows); i++ {
-		w.offset[first+i] = rows[i].Offset[rows[i].Row]
+	for i, r := range rows {
+		x := &blocks[r.Block].X
+		slices[i] = x.Data[int(r.Row)*x.Stride:]
+	}
+	kernel.Gather(w.dense.Slice(first, last, 0, dense), slices, w.center[:dense], w.scale, norms)
+	for i := 0; blocks[0].Weight != nil && i < len(rows); i++ {
+		w.weight[first+i] = blocks[rows[i].Block].Weight[rows[i].Row] / w.weightUnit
+	}
+	for i := 0; blocks[0].Offset != nil && i < len(rows); i++ {
+		w.offset[first+i] = blocks[rows[i].Block].Offset[rows[i].Row]
 	}
 	for i := 0; len(w.meanZ) > 0 && i < len(rows); i++ {
 		var square float64
-		w.alongMean[first+i], square = w.gatherSparse(rows[i])
+		w.alongMean[first+i], square = w.gatherSparse(&blocks[rows[i].Block], rows[i].Row)
 		norms[i] += square - 2*w.alongMean[first+i] + w.meanSquare
 	}
 }
 
-func (w *window) gatherSparse(r pass.Row) (alongMean, square float64) {
+func (w *window) gatherSparse(b *design.Block, row int32) (alongMean, square float64) {
 	scale := w.scale[w.dense.Cols-1:]
-	for e := r.Start[r.Row]; e < r.Start[r.Row+1]; e++ {
-		slot, value := r.Index[e], 1.0
-		if r.Value != nil {
-			value = r.Value[e]
+	for e := b.Start[row]; e < b.Start[row+1]; e++ {
+		slot, value := b.Index[e], 1.0
+		if b.Value != nil {
+			value = b.Value[e]
 		}
 		if w.sparseShift != nil {
 			value -= w.sparseShift[slot]

@@ -110,17 +110,24 @@ func (s isa) panels(cols mem, most int, end ending, body func(panel)) {
 type prefetcher struct {
 	walker
 	lines int
+	hint  func(op)
 }
 
-func (s isa) prefetcher(ahead gp, vectors int) prefetcher {
+// With a light kernel the data should come all the way to L1, since even L2 cannot keep up with it.
+// A heavy one has time to spare, and better use for L1.
+func (s isa) prefetcher(ahead gp, vectors int, light bool) prefetcher {
+	hint := asm.PREFETCHT1
+	if light {
+		hint = asm.PREFETCHT0
+	}
 	stride := copyOf(arg("step"))
 	asm.IMUL3Q(imm(vectors), stride, stride)
-	return prefetcher{walker{ahead, stride}, (vectors*s.bytes()/2 + lineBytes - 1) / lineBytes}
+	return prefetcher{walker{ahead, stride}, (vectors*s.bytes()/2 + lineBytes - 1) / lineBytes, hint}
 }
 
 func (p prefetcher) fetch() {
 	for line := range p.lines {
-		asm.PREFETCHT1(p.here().Offset(line * lineBytes))
+		p.hint(p.here().Offset(line * lineBytes))
 	}
 	p.next()
 }

@@ -61,7 +61,7 @@ func (s isa) outerTile(rows int, p panel, ahead gp, left factors) {
 	tiles := s.zeros(copies * size)
 
 	x, depth := rowsOf("x").from(p.column), copyOf(arg("x.Rows"))
-	prefetcher := s.prefetcher(ahead, p.vectors)
+	prefetcher := s.prefetcher(ahead, p.vectors, rows == 1)
 	addRow := func(tile []vec) {
 		prefetcher.fetch()
 		s.addOuterProduct(tile, p, x.here(), left)
@@ -113,8 +113,8 @@ const scoreRows = 4
 // scoreStrip does out += beta·xᵀ, where beta has at most 6 rows, or 3 on AVX2.
 func (s isa) scoreStrip() {
 	cols := s.extentOf("x.Cols")
-	prefetcher := s.prefetcher(copyOf(arg("ahead")), scoreRows)
 	specialize(arg("beta.Rows"), 1, s.pick(6, 3), func(classes int) {
+		prefetcher := s.prefetcher(copyOf(arg("ahead")), scoreRows, classes == 1)
 		row := integer(0)
 		whileLess(row, arg("x.Rows"), func() {
 			// Each of the last rows goes alone, four times over, and so is summed like any other.
