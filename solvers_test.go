@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/descent/descent"
+	"github.com/descent/descent/table"
 )
 
 const fourHouses = "area,price\n1000,200\n1500,260\n2000,330\n2500,380\n"
@@ -138,6 +139,24 @@ func TestEverySolverReachesTheOptimumOfEveryFamily(t *testing.T) {
 					wantClose(t, fmt.Sprint(family, " ", o.Solver, " objective"), got.Objective, want.Objective, 1e-4)
 				}
 			}
+		}
+	}
+}
+
+// On a tall table, auto first fits a sample. That must not change the answer, even if the sample misleads.
+func TestTallTablesReachTheSameOptimum(t *testing.T) {
+	const rows = 400_000
+	for _, family := range []descent.Family{descent.Binomial, descent.Multinomial, descent.Poisson} {
+		s := newSample(family, rows, 5)
+		for j := range 4 {
+			s = s.with(fmt.Sprint("c", j), func(i int) float64 { return math.Sin(float64(i * (j + 1))) })
+		}
+		rare := s.with("rare", func(i int) float64 { return float64(min(i/30, 1)) })
+		for _, src := range []table.Source{s.source(t), rare.source(t)} {
+			o := descent.Options{Target: "y", Family: family}
+			got := mustFit(t, src, o)
+			o.Solver = descent.Newton
+			wantSameFit(t, got, mustFit(t, src, o), 1e-8)
 		}
 	}
 }

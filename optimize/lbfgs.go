@@ -14,6 +14,9 @@ type LBFGS struct {
 	// Memory is the number of steps remembered, each in two vectors. Zero means 10, or 6 above 10,000
 	// variables, where the vectors outgrow the cache. When evaluations are dear, more saves time.
 	Memory int
+	// Precondition, if set, multiplies v by an estimate of the inverse Hessian, which must be positive definite.
+	// The method then starts from that, and has only its errors to learn.
+	Precondition func(v []float64)
 }
 
 func (LBFGS) String() string { return "lbfgs" }
@@ -29,7 +32,10 @@ func (m LBFGS) plan(o *objective) (plan, error) {
 	if o.n > 10_000 {
 		memory = 6
 	}
-	h := &history{o: o, pairs: make([]pair, cmp.Or(m.Memory, memory))}
+	h := &history{o: o, pairs: make([]pair, cmp.Or(m.Memory, memory)), precondition: m.Precondition}
+	if h.precondition != nil {
+		h.scratch = make([]float64, o.n)
+	}
 	slab := make([]float64, 2*o.n*len(h.pairs))
 	for i := range h.pairs {
 		h.pairs[i].s, h.pairs[i].y, slab = slab[:o.n], slab[o.n:2*o.n], slab[2*o.n:]
@@ -49,15 +55,21 @@ type history struct {
 	pairs []pair
 	count int
 	scale float64 // the inverse curvature along the newest
+
+	precondition func(v []float64)
+	scratch      []float64
 }
 
 // aim is the two-loop recursion. Each update of d shares its sweep with the inner product that the next needs.
 func (h *history) aim(at *point, d []float64) (float64, error) {
-	if h.count == 0 {
+	floats.ScaleTo(d, -1, at.steepest)
+	if h.count == 0 && h.precondition == nil {
 		return 0, nil
+	} else if h.count == 0 {
+		h.precondition(d)
+		return 1, nil
 	}
 	pairs, oldest := h.pairs[:h.count], h.count-1
-	floats.ScaleTo(d, -1, at.steepest)
 	product := kernel.Dot(d, pairs[0].s)
 	for i := range pairs {
 		p, next := &pairs[i], pairs[oldest].y
@@ -66,6 +78,10 @@ func (h *history) aim(at *point, d []float64) (float64, error) {
 		}
 		p.alpha = product / p.sy
 		product = kernel.AxpyDot(d, -p.alpha, p.y, next)
+	}
+	if h.precondition != nil {
+		h.precondition(d)
+		product = kernel.Dot(d, pairs[oldest].y)
 	}
 	floats.Scale(h.scale, d)
 	product *= h.scale
@@ -83,6 +99,11 @@ func (h *history) learn(from, to *point) {
 	c := h.o.secant(from, to, p.s, p.y)
 	if !c.curved() {
 		return
+	}
+	if h.precondition != nil {
+		copy(h.scratch, p.y)
+		h.precondition(h.scratch)
+		c.yy = kernel.Dot(p.y, h.scratch)
 	}
 	p.sy, h.scale = c.sy, c.sy/c.yy
 	copy(h.pairs[1:], h.pairs[:h.count])

@@ -94,21 +94,6 @@ func (u Root) Solve(x []float64) {
 	u.Back(x)
 }
 
-// Times replaces x by Ux.
-func (u Root) Times(x []float64) {
-	for i := range x {
-		x[i] = kernel.Dot(u.Row(i)[i:], x[i:])
-	}
-}
-
-// TransposedTimes replaces x by Uᵀx.
-func (u Root) TransposedTimes(x []float64) {
-	for i := len(x) - 1; i >= 0; i-- {
-		kernel.Axpy(x[i+1:], x[i], u.Row(i)[i+1:])
-		x[i] *= u.Row(i)[i]
-	}
-}
-
 // Inverse returns U⁻¹, whose rows' squared lengths are the diagonal of A⁻¹.
 func (u Root) Inverse() kernel.Matrix {
 	n := u.Rows

@@ -3,7 +3,6 @@ package linalg
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -43,12 +42,9 @@ func TestAgreesWithGonum(t *testing.T) {
 		for i := range n {
 			column := make([]float64, n)
 			column[i] = 1
-			product := slices.Clone(column)
 			u.Solve(column)
-			u.Times(product)
-			u.TransposedTimes(product)
 			diagonal := floats.Dot(inverse.Row(i), inverse.Row(i))
-			if !floats.EqualApprox(column, want.RawRowView(i), 1e-13) || !floats.EqualApprox(product, a.RawRowView(i), 1e-9) || math.Abs(diagonal/want.At(i, i)-1) > 1e-12 {
+			if !floats.EqualApprox(column, want.RawRowView(i), 1e-13) || math.Abs(diagonal/want.At(i, i)-1) > 1e-12 {
 				t.Fatalf("size %d: row %d is wrong", n, i)
 			}
 		}

@@ -109,13 +109,13 @@ func (l *Local) newSums(n int) []float64 {
 // A worker is what one thread keeps from split to split.
 type worker struct {
 	*Local
-	reader   table.Reader
-	encoder  *design.Encoder
-	scratch  Scratch
-	selector design.Selector
-	chosen   []int32
-	part     design.Block
-	buffer   []byte
+	reader       table.Reader
+	encoder      *design.Encoder
+	scratch      Scratch
+	selector     design.Selector
+	chosen       []int32
+	stored, part design.Block
+	buffer       []byte
 }
 
 var errPeeked = errors.New("the first block has been seen")
@@ -140,7 +140,7 @@ func (w *worker) run(ctx context.Context, task *Task, from, to int) (*State, err
 		case task.Census:
 			err = w.count(task, state.Census, split)
 		case !task.Plan.Precise && w.store.splits[split] != nil:
-			err = w.store.replay(split, w.binder, &w.buffer, add)
+			err = w.replay(ctx, task, state, split, first)
 		default:
 			err = w.read(task, state, split, add)
 		}
@@ -149,6 +149,22 @@ func (w *worker) run(ctx context.Context, task *Task, from, to int) (*State, err
 		}
 	}
 	return state, nil
+}
+
+// replay adds the stored blocks of a split, which has so many rows before it.
+func (w *worker) replay(ctx context.Context, task *Task, state *State, split, first int) error {
+	for i := range w.store.splits[split] {
+		r := &w.store.splits[split][i]
+		if task.Subset.touches(first, r.rows) {
+			if err := w.store.load(&w.stored, r, w.binder, &w.buffer); err != nil {
+				return err
+			}
+			w.stored.First = first
+			w.add(task, state, &w.stored)
+		}
+		first += r.rows
+	}
+	return ctx.Err()
 }
 
 func (w *worker) count(task *Task, census *table.Census, split int) error {

@@ -93,19 +93,6 @@ func (s *store) add(records []record, b *design.Block, bound bool, buffer *[]byt
 	return append(records, r), nil
 }
 
-func (s *store) replay(split int, binder *design.Binder, buffer *[]byte, yield func(*design.Block) error) error {
-	var block design.Block
-	for i := range s.splits[split] {
-		if err := s.load(&block, &s.splits[split][i], binder, buffer); err != nil {
-			return err
-		}
-		if err := yield(&block); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // load points the block at a record, which is read into the buffer if it was spilled.
 func (s *store) load(block *design.Block, r *record, binder *design.Binder, buffer *[]byte) error {
 	bytes := r.memory

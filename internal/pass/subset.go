@@ -54,6 +54,19 @@ func (s *Subset) sampled(row int) bool {
 // fold deals each group of Folds runs to the folds, beginning at a random one.
 func (s *Subset) fold(run int) int { return (run + s.draw(run/s.Folds, s.Folds)) % s.Folds }
 
+// touches reports whether some of count rows, from the given number on, may be chosen.
+func (s *Subset) touches(first, count int) bool {
+	if s.Folds == 0 {
+		return true
+	}
+	for run := first / s.Run; run*s.Run < first+count; run++ {
+		if (s.fold(run) == s.Fold) == s.InFold {
+			return true
+		}
+	}
+	return false
+}
+
 // pick appends the chosen positions among count rows, of which the first has the given number.
 func (s *Subset) pick(chosen []int32, first, count int) []int32 {
 	for row, end := first, first+count; row < end; {

@@ -14,13 +14,14 @@ import (
 func (o *objective) excess(ctx context.Context, s *Settings, f *frame, tolerance float64) func(x, grad []float64) (float64, error) {
 	// A perfect fit has no loss to take a share of.
 	floor, minimum := 1e-10*o.scale*o.scale/o.null.curvature, math.NaN()
-	metric, byT := o.bestFrame(), make([]float64, o.size())
+	metric, byT, step := o.nullMetric(), make([]float64, o.size()), make([]float64, o.size())
 	return func(x, grad []float64) (float64, error) {
 		value := o.lastValue
 		if math.IsNaN(minimum) {
 			f.gradientToStandard(byT, grad)
-			metric.gradientFromStandard(byT, byT)
-			gain := kernel.Dot(byT, byT) / 2 / o.null.curvature
+			copy(step, byT)
+			metric(step)
+			gain := kernel.Dot(byT, step) / 2
 			if estimate := gain / max(value-gain, floor); estimate > tolerance || o.quadratic() {
 				return estimate, nil
 			}

@@ -1,14 +1,11 @@
 package solve
 
 import (
-	"math"
-
 	"github.com/descent/descent/internal/kernel"
-	"github.com/descent/descent/internal/linalg"
 )
 
 // A frame is the coordinates x that a solver steps in: t = base + M·x, output by output.
-// M scales each coordinate, or else is the inverse of a root.
+// M scales each coordinate, and may take the centring out of the intercept.
 type frame struct {
 	*space
 	// base is the intercepts at x = 0.
@@ -16,7 +13,6 @@ type frame struct {
 	scale []float64
 	// uncentred has the intercept of x be that of features that are not centred.
 	uncentred bool
-	root      *linalg.Root
 }
 
 // featureFrame has the coordinates of the textbook: the coefficients of standardised or raw features, from zero.
@@ -45,27 +41,6 @@ func (p *Problem) scaledFrame(scale func(a axis, j int) float64) *frame {
 	return f
 }
 
-// bestFrame makes the Hessian at the null model as near the identity as the problem allows.
-func (o *objective) bestFrame() *frame {
-	ridge := make([]float64, o.width())
-	if o.ridge != nil {
-		kernel.Axpy(ridge, 1/o.null.curvature, o.ridge[:o.width()])
-	}
-	if !o.hasGram() || o.lasso != nil {
-		return o.scaledFrame(func(_ axis, j int) float64 { return 1 / math.Sqrt(1+ridge[j]) })
-	}
-	f := &frame{space: o.space, base: make([]float64, o.outputs)}
-	if o.factored != nil {
-		f.root = &o.factored.root
-		return f
-	}
-	for j := range ridge {
-		ridge[j] += 1e-12 // so that collinear columns factor under any ridge
-	}
-	f.root = new(linalg.Cholesky(o.gram, o.width(), ridge, 0))
-	return f
-}
-
 // each copies from into to, and then has change work on each output's part.
 func (f *frame) each(to, from []float64, change func(k int, part []float64)) {
 	copy(to, from)
@@ -85,10 +60,6 @@ func (f *frame) centring(x []float64) (sum float64) {
 // toStandard sets t from x.
 func (f *frame) toStandard(t, x []float64) {
 	f.each(t, x, func(k int, part []float64) {
-		if f.root != nil {
-			f.root.Back(part)
-			return
-		}
 		part[0] += f.base[k] + f.centring(part)
 		kernel.Mul(part, part, f.scale)
 	})
@@ -97,10 +68,6 @@ func (f *frame) toStandard(t, x []float64) {
 // fromStandard sets x from t.
 func (f *frame) fromStandard(x, t []float64) {
 	f.each(x, t, func(k int, part []float64) {
-		if f.root != nil {
-			f.root.Times(part)
-			return
-		}
 		for j := range part {
 			part[j] /= f.scale[j]
 		}
@@ -111,10 +78,6 @@ func (f *frame) fromStandard(x, t []float64) {
 // gradientFromStandard sets the gradient by x from that by t.
 func (f *frame) gradientFromStandard(byX, byT []float64) {
 	f.each(byX, byT, func(_ int, part []float64) {
-		if f.root != nil {
-			f.root.Forward(part)
-			return
-		}
 		kernel.Mul(part, part, f.scale)
 		for j := 1; f.uncentred && j < len(part); j++ {
 			part[j] += f.axes[j].center * part[0]
@@ -125,10 +88,6 @@ func (f *frame) gradientFromStandard(byX, byT []float64) {
 // gradientToStandard sets the gradient by t from that by x.
 func (f *frame) gradientToStandard(byT, byX []float64) {
 	f.each(byT, byX, func(_ int, part []float64) {
-		if f.root != nil {
-			f.root.TransposedTimes(part)
-			return
-		}
 		for j := 1; f.uncentred && j < len(part); j++ {
 			part[j] -= f.axes[j].center * part[0]
 		}
@@ -138,7 +97,7 @@ func (f *frame) gradientToStandard(byT, byX []float64) {
 	})
 }
 
-// lasso carries an L1 penalty on t over to x. The frame must have no root.
+// lasso carries an L1 penalty on t over to x.
 func (f *frame) lasso(onT []float64) []float64 {
 	if onT == nil {
 		return nil

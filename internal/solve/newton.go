@@ -3,6 +3,8 @@ package solve
 import (
 	"context"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/internal/kernel"
 	"github.com/descent/descent/internal/linalg"
 )
@@ -26,6 +28,32 @@ func (o *objective) diagonal() []float64 {
 
 // hessianFloor is the share of a column's curvature that must be its own for a factorisation to be trusted.
 const hessianFloor = 1e-13
+
+// nullMetric returns the multiplication by the inverse Hessian at the null model, as far as that is known without
+// a pass: from the Gram matrix, or else its diagonal. The lasso's orthants need the diagonal too.
+func (o *objective) nullMetric() func(v []float64) {
+	ridge := make([]float64, o.width())
+	if o.ridge != nil {
+		kernel.Axpy(ridge, 1/o.null.curvature, o.ridge[:o.width()])
+	}
+	solve := func(v []float64) {
+		for j := range v {
+			v[j] /= 1 + ridge[j]
+		}
+	}
+	if o.factored != nil && o.lasso == nil {
+		solve = o.factored.root.Solve
+	} else if o.hasGram() && o.lasso == nil {
+		floats.AddConst(1e-12, ridge) // so that collinear columns factor under any ridge
+		solve = linalg.Cholesky(o.gram, o.width(), ridge, 0).Solve
+	}
+	return func(v []float64) {
+		for k := range o.outputs {
+			solve(o.of(k, v))
+		}
+		floats.Scale(1/o.null.curvature, v)
+	}
+}
 
 // newtonStep writes the step to the minimum of the objective's quadratic model at t, lasso included.
 func (o *objective) newtonStep(ctx context.Context, t, grad, step []float64, tolerance float64) error {

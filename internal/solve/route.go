@@ -73,7 +73,7 @@ func (o *objective) fastestRoute(s *Settings) route {
 	case o.quadratic():
 		return route{[]stage{newton}, "coordinate descent finds the lasso's exact zeros from the Gram matrix"}
 	case !o.canFormHessian():
-		return route{[]stage{{method: optimize.LBFGS{}, frame: o.bestFrame()}}, fmt.Sprintf("%d coefficients are too many for a Hessian to pay", o.size())}
+		return route{[]stage{o.quasiNewton(o.nullMetric())}, fmt.Sprintf("%d coefficients are too many for a Hessian to pay", o.size())}
 	case s.FewPasses && size <= maxOptionalMatrix:
 		return route{[]stage{newton}, "it needs the fewest passes over the data"}
 	case o.hessianIsCheap():
@@ -81,8 +81,15 @@ func (o *objective) fastestRoute(s *Settings) route {
 	case o.lasso != nil && size <= maxOptionalMatrix/4:
 		return route{[]stage{newton}, "coordinate descent on each Newton step finds the lasso's exact zeros in few passes"}
 	}
-	// Once the features are decorrelated, L-BFGS mostly needs one or two dozen cheap passes. It gets about as
-	// long as Newton's method would take, which then finishes the job.
-	quick := stage{method: optimize.LBFGS{}, frame: o.bestFrame(), patience: 40 + o.size()/2}
-	return route{[]stage{quick, newton}, "on decorrelated features it needs few passes, each far cheaper than a Hessian"}
+	return route{[]stage{o.quasiNewton(o.nullMetric()), newton}, "on decorrelated features it needs few passes, each far cheaper than a Hessian"}
+}
+
+// quasiNewton is L-BFGS from the given inverse Hessian, which mostly needs a dozen or two cheap passes.
+// Where Newton's method could take over, it gets about as long as that would need.
+func (o *objective) quasiNewton(metric func(v []float64)) stage {
+	quick := stage{method: optimize.LBFGS{Precondition: metric}, frame: o.standardFrame()}
+	if o.canFormHessian() {
+		quick.patience = 40 + o.size()/2
+	}
+	return quick
 }

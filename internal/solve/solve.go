@@ -92,7 +92,9 @@ func (p *Problem) solveFrom(ctx context.Context, s *Settings, start []float64) (
 	case o.gradient.Family == (loss.Huber{}):
 		err = o.followHuber(ctx, s, way, sol)
 	default:
-		err = o.follow(ctx, s, way, sol)
+		if err = o.rehearse(ctx, s, way, sol); err == nil {
+			err = o.follow(ctx, s, way, sol)
+		}
 	}
 	sol.Loss = max(sol.Objective-o.penalty(sol.t), 0)
 	return sol, err

@@ -8,7 +8,7 @@ import (
 	"github.com/descent/descent/optimize"
 )
 
-// A sampler presents an objective as a mean of rows, in a frame with no root.
+// A sampler presents an objective as a mean of rows, in some frame.
 type sampler struct {
 	*objective
 	// windows are filled ahead by several threads during an epoch. The first also serves single batches.
