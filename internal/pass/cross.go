@@ -119,6 +119,7 @@ func (c *Cross) Add(sums []float64, b *design.Block, scratch *Scratch) []float64
 			derived = scratch.Derive(c.Family, scores, shifted.Y)
 		}
 		c.Shift.shiftSparse(piece, scratch)
+		piece.Y = c.targets(piece, scratch)
 		for k := range max(len(c.At.Intercepts), 1) {
 			for l := range k + 1 {
 				if roots, needed := c.rootWeights(piece, derived, k, l, scratch); needed {
@@ -158,9 +159,10 @@ func (c *Cross) rootWeights(b *design.Block, d *loss.Derivatives, k, l int, scra
 
 func (c *Cross) addGram(g gram, b *design.Block, roots []float64, packed, next kernel.Matrix) {
 	kernel.Center(packed, b.X, c.Shift.Dense, roots)
-	for row := range b.Rows {
-		root, tail := entry(roots, row), packed.Data[row*packed.Stride+c.Dense:][:2]
-		tail[0], tail[1] = root, root*c.target(b, row)
+	tails, stride := packed.Data[c.Dense:], packed.Stride
+	for row, y := range b.Y {
+		root := entry(roots, row)
+		tails[row*stride+1], tails[row*stride] = root*y, root
 	}
 	kernel.AddGramAndPrefetch(g.dense, packed, next)
 	if g.sparse.Rows == 0 {

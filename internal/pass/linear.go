@@ -66,10 +66,7 @@ func (l *Linear) Scores(tile *design.Block, scratch *Scratch) kernel.Matrix {
 		}
 	}
 	if l.Shift.Target != 0 {
-		y := scratch.Floats(tile.Rows)
-		kernel.Fill(y, -l.Shift.Target)
-		kernel.Axpy(y, 1, tile.Y)
-		tile.Y = y
+		tile.Y = less(tile.Y, l.Shift.Target, scratch)
 	}
 	if l.Slopes.Cols == 0 {
 		return scores
@@ -108,6 +105,14 @@ func pieces(b *design.Block, scratch *Scratch, rows int) iter.Seq[*design.Block]
 			}
 		}
 	}
+}
+
+// less returns a copy of the values with a shift taken from each.
+func less(values []float64, shift float64, scratch *Scratch) []float64 {
+	shifted := scratch.Floats(len(values))
+	kernel.Fill(shifted, -shift)
+	kernel.Axpy(shifted, 1, values)
+	return shifted
 }
 
 // weigh multiplies values by weights, in place. Nil weights are ones.

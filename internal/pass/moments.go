@@ -48,10 +48,11 @@ func addHeader(sums []float64, b *design.Block, scratch *Scratch) {
 // Columns implements [Summary].
 func (s *Shape) Columns() *Shape { return s }
 
-func (s *Shape) target(b *design.Block, row int) float64 {
-	y := b.Y[row] - s.Shift.Target
+// targets returns the block's, shifted.
+func (s *Shape) targets(b *design.Block, scratch *Scratch) []float64 {
+	y := less(b.Y, s.Shift.Target, scratch)
 	if s.LessOffset && b.Offset != nil {
-		y -= b.Offset[row]
+		kernel.Axpy(y, -1, b.Offset)
 	}
 	return y
 }
@@ -92,10 +93,7 @@ func (m *Moments) Add(sums []float64, b *design.Block, scratch *Scratch) []float
 	addHeader(sums, b, scratch)
 	first, second, present := m.parts(sums)
 	first[One+2] += totalWeight(b)
-	y := scratch.Rows(b.Rows, 1)
-	for row := range b.Rows {
-		y.Data[row] = m.target(b, row)
-	}
+	y := kernel.Matrix{Data: m.targets(b, scratch), Rows: b.Rows, Cols: 1, Stride: 1}
 	kernel.AddMoments(first[:1], second[:1], y, []float64{0}, b.Weight)
 	kernel.AddMoments(first[2:2+m.Dense], second[2:2+m.Dense], b.X, m.Shift.Dense, b.Weight)
 	if m.Slots == m.Dense {
