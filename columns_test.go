@@ -72,7 +72,7 @@ func TestLevelsAndLabels(t *testing.T) {
 	if got := fmt.Sprint(result.Labels, names(result)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	wantWords(t, fmt.Sprint(result.Notes), `differ only in case, which are kept apart: "B" / "b"`)
+	wantWords(t, fmt.Sprint(result.Notes), `differ only in case or spelling, which are kept apart: "B" / "b"`)
 }
 
 func TestNoInterceptKeepsAConstantColumn(t *testing.T) {

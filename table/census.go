@@ -73,7 +73,7 @@ func (c *Census) Settle(src Source, fields []Field) ([]Field, error) {
 				f.Kind = Number
 			}
 		}
-		if f.Kind != Number {
+		if f.Kind != Number || tally.Empty() { // no cell speaks against the style of an empty column
 			continue
 		}
 		var conflict *cell.Conflict

@@ -17,7 +17,7 @@ func ExampleOpen() {
 		log.Fatal(err)
 	}
 	defer files.Close() //nolint:errcheck // The files are only read.
-	price, err := table.Find(files.Columns(), "price")
+	price, err := table.NewFinder(files.Columns()).Find("price")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -70,11 +70,29 @@ func ExampleFromMatrix() {
 	// y true
 }
 
-func ExampleFind() {
-	columns := []table.Column{{Name: "Area"}, {Name: "Price"}}
-	fmt.Println(table.Find(columns, "price"))
-	fmt.Println(table.Find(columns, "prize"))
+func ExampleFinder() {
+	finder := table.NewFinder([]table.Column{{Name: "Area"}, {Name: "Price"}})
+	fmt.Println(finder.Find("price"))
+	fmt.Println(finder.Find("prize"))
 	// Output:
 	// 1 <nil>
 	// -1 no column "prize": did you mean "Price"?
+}
+
+// Two rows: the first has feature 0, and the second has features 3 and 7.
+func ExampleSparseRows() {
+	source, err := table.FromColumns(
+		table.SparseRows([]int32{0, 1, 3}, []int32{0, 3, 7}, []float64{1, 0.5, 2}),
+		table.Matrix([]string{"age", "price"}, mat.NewDense(2, 2, []float64{10, 200, 30, 150})),
+	)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range source.Columns() {
+		fmt.Println(c.Name, c.Kind == table.Sparse)
+	}
+	// Output:
+	// features true
+	// age false
+	// price false
 }

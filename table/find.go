@@ -12,16 +12,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// ErrNoColumn is what an error from [Find] wraps when no column has the name.
+// ErrNoColumn is what an error from [Finder.Find] wraps when no column has the name.
 var ErrNoColumn = errors.New("no column")
 
-// Find returns the index of the column with the given name. If there is none, it takes the one column whose name
-// differs only in letter case, surrounding space or Unicode form. To look up many names, use a [Finder].
-func Find(columns []Column, name string) (int, error) {
-	return NewFinder(columns).Find(name)
-}
-
-// A Finder looks up names as [Find] does, in constant time each. It is not safe for concurrent use.
+// A Finder looks up columns by name, in constant time each. It is not safe for concurrent use.
 type Finder struct {
 	columns []Column
 	exact   map[string]int
@@ -39,7 +33,8 @@ func NewFinder(columns []Column) *Finder {
 	return &Finder{columns: columns, exact: indexNames(columns, func(name string) string { return name })}
 }
 
-// Find returns the index of the named column.
+// Find returns the index of the named column. If there is none, it takes the one column whose name differs only
+// in letter case, surrounding space or Unicode form.
 func (f *Finder) Find(name string) (int, error) {
 	switch i := f.lookup(name); i {
 	case absent:

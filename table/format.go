@@ -27,6 +27,9 @@ type Options struct {
 	NoHeader bool
 	// Sheet names the sheet of a workbook.
 	Sheet string
+	// KeepEmptyRows reads a row of empty cells as a row of missing values, so that predictions line up with
+	// the file. By default it is skipped, as a blank line always is.
+	KeepEmptyRows bool
 }
 
 // An Input is the content of one file, already decompressed.

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/descent/descent/internal/tabletest"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/tabletest"
 )
 
 const missing = tabletest.Missing

@@ -16,9 +16,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/descent/descent/internal/tabletest"
 	"github.com/descent/descent/table"
 	_ "github.com/descent/descent/table/csv"
-	"github.com/descent/descent/table/internal/tabletest"
 	_ "github.com/descent/descent/table/libsvm"
 )
 

@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 	"math"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -170,15 +171,20 @@ func readDigits(text []byte, mark byte, hundredths bool) float64 {
 		return math.NaN()
 	}
 	// Moving the exponent rounds once, so that 12.3% has the bits of 0.123.
-	if hundredths && !bytes.ContainsAny(rest, "eE") {
-		plain, hundredths = append(plain, "e-2"...), false
+	if hundredths {
+		exponent := int64(0)
+		if at := bytes.IndexAny(plain, "eE"); at >= 0 {
+			var err error
+			if exponent, err = strconv.ParseInt(string(plain[at+1:]), 10, 32); err != nil {
+				return math.NaN()
+			}
+			plain = plain[:at]
+		}
+		plain = strconv.AppendInt(append(plain, 'e'), exponent-2, 10)
 	}
 	x, ok := number.Parse(plain)
 	if !ok {
 		return math.NaN()
-	}
-	if hundredths {
-		return x / 100
 	}
 	return x
 }

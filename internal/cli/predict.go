@@ -71,6 +71,7 @@ func (j *predictJob) run(ctx context.Context, modelPath string, paths []string) 
 	}
 	status := j.startWork(&j.options.Resources, j.out == "" || j.out == standardStream)
 	defer status.Stop()
+	j.input.options.KeepEmptyRows = true
 	model, src, err := j.input.openWithModel(ctx, modelPath, paths, output{"out", j.out})
 	if err != nil {
 		return err

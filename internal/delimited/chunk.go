@@ -139,7 +139,7 @@ func (c *chunk) findRows(lineEnds int) error {
 	c.rows = c.rows[:0]
 	width := len(c.source.columns)
 	for first, end := range c.records {
-		if c.blank(first, end) {
+		if c.skips(first, end) {
 			continue
 		}
 		if end-first < width || !c.blank(first+width, end) {
@@ -168,7 +168,7 @@ func (c *chunk) findEvenRows(lineEnds int) bool {
 		if end >= len(separators) || !isLineEnd(text[separators[end]]) || stride > width && !c.blank(first+width, end) {
 			return false
 		}
-		if lead > '"' && lead < utf8.RuneSelf && lead != c.source.delimiter || !c.blank(first, end) {
+		if lead > '"' && lead < utf8.RuneSelf && lead != c.source.delimiter || !c.skips(first, end) {
 			rows = append(rows, int32(first))
 		}
 		first = end
@@ -194,6 +194,14 @@ func (c *chunk) recordEnd(first int) int {
 		first++
 	}
 	return first
+}
+
+// skips reports whether a record is no row of the table.
+func (c *chunk) skips(first, end int) bool {
+	if s := c.source; s.keepEmpty && end-first >= len(s.columns) && (end-first > 1 || len(c.raw(first)) > 0) {
+		return false
+	}
+	return c.blank(first, end)
 }
 
 // blank reports whether the cells from first up to end hold only spaces.

@@ -36,11 +36,14 @@ type Source struct {
 	Config
 	in        table.Input
 	delimiter byte
+	keepEmpty bool
 	// The data lies between the offsets start and end.
 	start, end int64
 	boundaries []boundary
 	columns    []table.Column
 	notes      []string
+	// totalled says that one of the last rows speaks of a total.
+	totalled bool
 }
 
 // Columns implements table.Source.
@@ -55,7 +58,7 @@ func (s *Source) note(offset int64, format string, args ...any) {
 
 // Open reads the start and the end of the input to describe it.
 func Open(in table.Input, o table.Options, config Config) (table.Source, error) {
-	s := &Source{Config: config, in: in, end: in.Size, notes: config.Notes}
+	s := &Source{Config: config, in: in, end: in.Size, notes: config.Notes, keepEmpty: o.KeepEmptyRows}
 	style, err := baseStyle(o)
 	if err != nil {
 		return nil, err
@@ -72,6 +75,9 @@ func Open(in table.Input, o table.Options, config Config) (table.Source, error) 
 		return nil, err
 	}
 	s.start = body[0].offset
+	if above := len(records) - len(body); s.keepEmpty && above > 0 {
+		s.start = records[above-1].end // empty rows may follow the header
+	}
 	// A chunk stays in the L2 cache, unless the rows are so long that a block would have too few.
 	rowSize := (body[len(body)-1].end - s.start) / int64(len(body))
 	s.ChunkSize = cmp.Or(s.ChunkSize, min(max(256<<10, minBlockRows*rowSize), 4<<20))
@@ -80,6 +86,9 @@ func Open(in table.Input, o table.Options, config Config) (table.Source, error) 
 		return nil, err
 	}
 	s.notes = append(s.notes, s.describe(body, style)...)
+	if err := s.refuseSubtotals(body); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 

@@ -30,6 +30,7 @@ func (s *Source) dropFooter(sample []record, style cell.Style, rowSize int64) ([
 	if err != nil || len(tail) == 0 {
 		return sample, err
 	}
+	s.totalled = slices.ContainsFunc(tail, record.mentionsTotal)
 	above := func(r record) []record {
 		return sample[:sort.Search(len(sample), func(i int) bool { return sample[i].offset >= r.offset })]
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/table"
 )
 
@@ -51,6 +52,7 @@ type coder struct {
 	variable int
 	catalog  *Catalog // nil when the levels are fixed
 	fixed    map[string]int32
+	meanings cell.Meanings // built when a level is first not among the fixed
 
 	dictionary *table.Dictionary
 	byEntry    []int32
@@ -90,6 +92,12 @@ func (c *coder) lookUp(level string, tally *Tally) int32 {
 	if c.catalog == nil {
 		if code, known := c.fixed[level]; known {
 			return code
+		}
+		if c.meanings == nil {
+			c.meanings = cell.NewMeanings(c.Levels)
+		}
+		if code, known := c.meanings.Find(level); known {
+			return int32(code)
 		}
 		return unseenCode
 	}

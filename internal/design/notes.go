@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/internal/formula"
 )
 
@@ -100,7 +101,7 @@ func (p *Planner) Notes(plan *Plan, s *Survey) (notes []string) {
 			notes = append(notes, fmt.Sprintf("read NA in %q as a level; use --na NA if it means missing", v.Name))
 		}
 		if twins := caseTwins(tally.usedLevels()); twins != nil {
-			notes = append(notes, fmt.Sprintf("column %q has levels that differ only in case, which are kept apart: %s", v.Name, List(twins)))
+			notes = append(notes, fmt.Sprintf("column %q has levels that differ only in case or spelling, which are kept apart: %s", v.Name, List(twins)))
 		}
 	}
 	return append(notes, s.Notes(plan, "dropped")...)
@@ -122,7 +123,7 @@ func (p *Planner) WhyLeftOut(column int) string {
 func caseTwins(levels []string) (twins []string) {
 	first := make(map[string]string, len(levels))
 	for _, level := range levels {
-		folded := strings.ToLower(level)
+		folded := strings.ToLower(cell.Meaning(level))
 		if twin, seen := first[folded]; seen {
 			twins = append(twins, fmt.Sprintf("%q / %q", twin, level))
 		} else {

@@ -50,10 +50,16 @@ func Match(d Design, src table.Source) (*Plan, error) {
 		field := table.Field{Column: i, Kind: v.Kind, Style: columns[i].Style}
 		// Expecting dates makes a plain number cast doubt, which brings the column to CheckUnits again.
 		field.Style.Date = field.Style.Date || v.Unit == Dates && columns[i].Guessed
+		if v.Unit == percent && field.Style.Unit == "" && columns[i].Guessed && !field.Style.Date {
+			field.Style.Unit = percent // likewise
+		}
 		plan.Fields = append(plan.Fields, field)
 	}
 	return plan, plan.CheckUnits(src, plan.Fields)
 }
+
+// percent is the one unit that changes the number beside it.
+const percent = "%"
 
 func unitOf(field table.Field) string {
 	switch {
@@ -71,6 +77,12 @@ func (d *Design) CheckUnits(src table.Source, fields []table.Field) error {
 		switch unit := unitOf(fields[i]); {
 		case v.Unit == Dates && unit != Dates && src.Columns()[fields[i].Column].Guessed:
 			return fmt.Errorf("%s: column %q has numbers, but the model was fitted on dates; write it as dates, such as 2024-01-31", src.Place(0, -1), v.Name)
+		case v.Unit == "" && unit == Dates:
+			return fmt.Errorf("%s: column %q has dates, but the model was fitted on plain numbers; write it as those were, or fit on dates", src.Place(0, -1), v.Name)
+		case v.Unit == percent && unit == "" && src.Columns()[fields[i].Column].Guessed:
+			return fmt.Errorf("%s: column %q has plain numbers, but the model was fitted on percentages, and 12%% may be 12 or 0.12; write it with %% signs", src.Place(0, -1), v.Name)
+		case v.Unit == "" && unit == percent:
+			return fmt.Errorf("%s: column %q has percentages, but the model was fitted on plain numbers, and 12%% may be 12 or 0.12; write it as those were", src.Place(0, -1), v.Name)
 		case v.Unit != "" && unit != "" && unit != v.Unit:
 			return fmt.Errorf("%s: column %q has the unit %q, but the model was fitted on %q; convert it", src.Place(0, -1), v.Name, unit, v.Unit)
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -50,14 +51,19 @@ type rowTerm struct {
 	// local is Span.Numeric with the columns numbered by their position in it.
 	local []formula.Factor
 	// codes has a map from spelling to level for each of Span.Categories.
-	codes []map[string]int
+	codes []levelCodes
+}
+
+type levelCodes struct {
+	exact    map[string]int
+	meanings func() cell.Meanings
 }
 
 func (m *Model) prepareTerms() {
-	codes := make([]map[string]int, len(m.Design.Variables))
+	codes := make([]levelCodes, len(m.Design.Variables))
 	for i, v := range m.Inputs() {
 		if v.IsCategory() {
-			codes[i] = maps.Collect(Spellings(v.Levels))
+			codes[i] = levelCodes{maps.Collect(Spellings(v.Levels)), sync.OnceValue(func() cell.Meanings { return cell.NewMeanings(v.Levels) })}
 		}
 	}
 	for _, span := range m.Design.Layout().Spans {
@@ -234,7 +240,7 @@ func (row *Row) number(v *design.Variable) (float64, *Fault) {
 	return 0, newFault(ErrMissing, v.Name, "", "column %q is NaN", v.Name)
 }
 
-func (row *Row) level(v *design.Variable, codes map[string]int) (int, *Fault) {
+func (row *Row) level(v *design.Variable, codes levelCodes) (int, *Fault) {
 	level, given := row.Levels[v.Name]
 	if !given {
 		return 0, newFault(ErrMissing, v.Name, "", "column %q is not among the row's Levels", v.Name)
@@ -242,11 +248,14 @@ func (row *Row) level(v *design.Variable, codes map[string]int) (int, *Fault) {
 	if level = strings.TrimSpace(level); level == "" || v.NAIsMissing && level == "NA" {
 		return 0, newFault(ErrMissing, v.Name, "", "column %q is %q", v.Name, level)
 	}
-	if code, known := codes[level]; known {
+	if code, known := codes.exact[level]; known {
 		return code, nil
 	}
 	level = cell.Tidy([]byte(level))
-	if code, known := codes[level]; known {
+	if code, known := codes.exact[level]; known {
+		return code, nil
+	}
+	if code, known := codes.meanings().Find(level); known {
 		return code, nil
 	}
 	return 0, newFault(ErrUnseen, v.Name, level, "column %q is %q, which the model was not fitted to", v.Name, level)

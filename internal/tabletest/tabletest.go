@@ -1,4 +1,4 @@
-// Package tabletest reads whole tables for the tests of formats.
+// Package tabletest reads tables for tests, and checks on the way that they keep the contract of package table.
 package tabletest
 
 import (

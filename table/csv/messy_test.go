@@ -170,3 +170,23 @@ func TestBeyondTheSample(t *testing.T) {
 		{name: "outlier", text: "x,y\n" + times("1,2\n", n) + "1400,2800\n", want: "x,y" + times(" | 1,2", n) + " | 1400,2800"},
 	})
 }
+
+func TestSubtotals(t *testing.T) {
+	const header, group, refused = "town,area,price\n", "Bern,10,100\nBern,20,250\nBern,15,90\n", "error: t.csv line 5...subtotal of the 3 rows"
+	run(t, []example{
+		{name: "labelled", text: header + group + "Subtotal,,440\n" + group, want: refused},
+		{name: "named", text: header + group + "Bern Total,15,440\n" + group + "Bern Total,15,440\nGrand Total,15,880\n", want: refused},
+		{name: "no label", text: header + group + ",45,440\n" + group, want: refused},
+		{name: "past the sample", text: header + strings.Repeat(group, 1000) + "Total A,,440000\n" + group + "Total B,,440\n", want: "error: t.csv line 3002...subtotal"},
+		{name: "a firm", text: "firm,y\nBP,1\nEni,2\nTotal SA,4\nOMV,7\n", want: "firm,y | <BP>,1 | <Eni>,2 | <Total SA>,4 | <OMV>,7"},
+	})
+}
+
+func TestKeepEmptyRows(t *testing.T) {
+	keep := table.Options{KeepEmptyRows: true}
+	run(t, []example{
+		{name: "cells", text: "x,y\r\n,\r\n1,2\r\n\r\n,\r\n3,4\r\n", options: keep, want: "x,y | NaN,NaN | 1,2 | NaN,NaN | 3,4"},
+		{name: "one column", text: "x\n1\n\"\"\n3\n\n", options: keep, want: "x | 1 | NaN | 3"},
+		{name: "total", text: "x,y\n1,2\n,\n3,4\nTotal,6\n", options: keep, want: "x,y | 1,2 | NaN,NaN | 3,4"},
+	})
+}

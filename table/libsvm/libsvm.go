@@ -24,8 +24,8 @@ import (
 	"github.com/descent/descent/table"
 )
 
-// MaxLineSize is the longest line that is read, in bytes.
-const MaxLineSize = 256 << 20
+// maxLineSize is the longest line that is read, in bytes.
+const maxLineSize = 256 << 20
 
 // splitSize is the number of bytes in which the lines of a split begin.
 const splitSize = 1 << 20

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/descent/descent/internal/tabletest"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/tabletest"
 )
 
 func openText(t testing.TB, text string, splitSize int) table.Source {

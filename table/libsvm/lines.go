@@ -50,13 +50,13 @@ func (l *lines) finishLine(s *source, i int) error {
 			return nil
 		}
 		switch i = len(l.data); {
-		case i-start > MaxLineSize:
+		case i-start > maxLineSize:
 			return fmt.Errorf("%s: the line is over the limit of %d MB: check that this is a LIBSVM file",
-				s.placeAt(l.offset+int64(start)), MaxLineSize>>20)
+				s.placeAt(l.offset+int64(start)), maxLineSize>>20)
 		case l.offset+int64(i) == s.input.Size:
 			l.data = append(l.data, '\n')
 		default:
-			if err := l.extend(s, min(2*i, start+MaxLineSize+1)); err != nil {
+			if err := l.extend(s, min(2*i, start+maxLineSize+1)); err != nil {
 				return err
 			}
 		}

@@ -15,7 +15,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	defer files.Close() //nolint:errcheck // The files are only read.
-	column, err := table.Find(files.Columns(), "decimal")
+	column, err := table.NewFinder(files.Columns()).Find("decimal")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -50,8 +50,8 @@ func readFooter(input table.Input) (*footer, int64, error) {
 		return nil, 0, errors.New("it does not end as a Parquet file must, so it may be cut short: copy or write it again")
 	case size > end-int64(len(magic)):
 		return nil, 0, damaged("its metadata is longer than the file")
-	case size > MaxFooterSize:
-		return nil, 0, fmt.Errorf("its metadata is over the limit of %d MB: write it with larger row groups", MaxFooterSize>>20)
+	case size > maxFooterSize:
+		return nil, 0, fmt.Errorf("its metadata is over the limit of %d MB: write it with larger row groups", maxFooterSize>>20)
 	}
 	data := make([]byte, size)
 	if err := readAt(input, data, end-size); err != nil {

@@ -63,14 +63,14 @@ func (w *pageWalker) accept(raw *format.PageHeader, offset int64) (pageHeader, e
 	case !ok, h.rows < 0, h.entries < 0, h.size < h.prefix, int64(h.size) > w.chunk.end-offset, h.decodedSize < 0,
 		int64(h.decodedSize) > max(w.chunk.decodedSize, smallPage):
 		return h, damaged("the page at byte %d has an impossible header", w.offset)
-	case max(h.size, h.decodedSize) > MaxPageSize:
+	case max(h.size, h.decodedSize) > maxPageSize:
 		return h, errLargePage
 	}
 	w.offset = offset + int64(h.size)
 	return h, nil
 }
 
-var errLargePage = fmt.Errorf("a page is over the limit of %d MB: write the file with smaller pages", MaxPageSize>>20)
+var errLargePage = fmt.Errorf("a page is over the limit of %d MB: write the file with smaller pages", maxPageSize>>20)
 
 func unify(raw *format.PageHeader, codec format.CompressionCodec) (h pageHeader, ok bool) {
 	h = pageHeader{

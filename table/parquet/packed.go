@@ -133,7 +133,7 @@ func decodeDeltas(to []uint64, data []byte, limit int) (values []uint64, rest []
 	switch {
 	case in.failed || miniblocks == 0 || blockSize < miniblocks || blockSize > math.MaxInt32 || count > uint64(limit):
 		return nil, nil, damaged("a page has an impossible delta header")
-	case count > MaxPageSize/8:
+	case count > maxPageSize/8:
 		return nil, nil, errLargePage
 	case count == 0:
 		return to[:0], in.data, nil

@@ -14,8 +14,8 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/descent/descent/internal/tabletest"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/tabletest"
 )
 
 // A handmade file has one optional column "x" of doubles in one page, in forms that no writer at hand produces.

@@ -17,10 +17,10 @@ import (
 
 // Limits, past which a file is refused. Writers aim at pages of about 1 MB.
 const (
-	// MaxFooterSize bounds the file's metadata, in bytes.
-	MaxFooterSize = 512 << 20
-	// MaxPageSize bounds a page, in bytes, both compressed and decoded.
-	MaxPageSize = 1 << 30
+	// maxFooterSize bounds the file's metadata, in bytes.
+	maxFooterSize = 512 << 20
+	// maxPageSize bounds a page, in bytes, both compressed and decoded.
+	maxPageSize = 1 << 30
 )
 
 const magic = "PAR1"

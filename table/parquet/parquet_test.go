@@ -13,8 +13,8 @@ import (
 	writer "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
+	"github.com/descent/descent/internal/tabletest"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/tabletest"
 )
 
 const missing = tabletest.Missing
@@ -88,7 +88,7 @@ func TestColumnsThatAreNoFeatures(t *testing.T) {
 		}
 	}
 	read := func(name string, kind table.Kind) error {
-		column, err := table.Find(s.Columns(), name)
+		column, err := table.NewFinder(s.Columns()).Find(name)
 		if err == nil {
 			_, err = tabletest.Read(s, column, kind)
 		}

@@ -43,7 +43,7 @@ func (s *source) addColumn(e *format.SchemaElement) error {
 		if t = typeOf(e); t == nil {
 			return damaged("column %q has an impossible type", e.Name)
 		}
-		column.Kind, column.Aside = t.kind, t.aside
+		column.Kind, column.Aside, column.Style.Date = t.kind, t.aside, t.date
 		// A column of nothing but nulls declares no type, and yields to what another file says.
 		_, column.Guessed = e.LogicalType.Value.(*format.NullType)
 	}
@@ -75,9 +75,10 @@ func typeOf(e *format.SchemaElement) *valueType {
 		t.setDecimal(int(logical.Scale))
 	case *format.DateType:
 		if t.physical == format.Int32 {
-			t.spell = spellDate
+			t.spell, t.date = spellDate, true
 		}
 	case *format.TimestampType:
+		t.date = true
 		return t.withClock(logical.Unit, timestampLayout)
 	case *format.TimeType:
 		return t.withClock(logical.Unit, timeLayout)

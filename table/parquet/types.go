@@ -23,6 +23,7 @@ type valueType struct {
 	optional bool
 	kind     table.Kind
 	aside    string
+	date     bool
 
 	// For words: spell is always set, and numbers is nil if they are the bits of a float64.
 	spell   func(text []byte, word uint64) []byte
@@ -45,7 +46,7 @@ func physicalType(physical format.Type, length int) *valueType {
 	case format.Int64:
 		t.width, t.numbers, t.spell = 8, signedNumbers, spellSigned
 	case format.Int96:
-		t.width, t.cellNumber, t.cellText = 12, int96Days, spellInt96
+		t.width, t.cellNumber, t.cellText, t.date = 12, int96Days, spellInt96, true
 	case format.Float:
 		t.width, t.numbers, t.spell = 4, float32Numbers, spellFloat32
 	case format.Double:
@@ -53,7 +54,7 @@ func physicalType(physical format.Type, length int) *valueType {
 	case format.ByteArray:
 		t.kind = table.Text
 	case format.FixedLenByteArray:
-		if length <= 0 || length > MaxPageSize {
+		if length <= 0 || length > maxPageSize {
 			return nil
 		}
 		t.width, t.kind = length, table.Text

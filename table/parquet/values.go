@@ -252,7 +252,7 @@ func (d *decoder) measureStrings(shared []uint64, available int) (int, error) {
 			d.typ.width > 0 && size != int64(d.typ.width) {
 			return 0, errShortPage
 		}
-		if total, previous = total+size, size; total > MaxPageSize {
+		if total, previous = total+size, size; total > maxPageSize {
 			return 0, errLargePage
 		}
 	}

@@ -156,8 +156,11 @@ func (b *workbook) addCell(g *grid, at position, e xml.StartElement, c *content)
 		return g.addText(at, "TRUE")
 	case "", "n":
 		if x, ok := number.Parse(bytes.TrimSpace(c.text)); ok && !math.IsInf(x, 0) {
-			if date, ok := b.date(x, attribute(e, "s")); ok {
-				return g.addText(at, date)
+			switch shown := b.display(attribute(e, "s")); {
+			case shown.date && x >= 0 && x < year10000:
+				return g.addText(at, b.date(x))
+			case shown.percent:
+				return g.addPercent(at, x)
 			}
 			return g.addNumber(at, x)
 		}
@@ -165,15 +168,11 @@ func (b *workbook) addCell(g *grid, at position, e xml.StartElement, c *content)
 	return g.addText(at, unescape(c.text))
 }
 
-// date spells a number as a date, if its style shows it as one.
-func (b *workbook) date(serial float64, style string) (string, bool) {
-	const year10000 = 2958466
-	if style == "" || serial < 0 || serial >= year10000 {
-		return "", false
-	}
-	if i, err := strconv.Atoi(style); err != nil || i < 0 || i >= len(b.isDate) || !b.isDate[i] {
-		return "", false
-	}
+// year10000 is the first serial number that is no date.
+const year10000 = 2958466
+
+// date spells a serial number as a date.
+func (b *workbook) date(serial float64) string {
 	days, fraction := math.Modf(serial)
 	switch {
 	case b.date1904:
@@ -185,7 +184,7 @@ func (b *workbook) date(serial float64, style string) (string, bool) {
 	clock := time.Duration(math.Round(fraction*86400e3)) * time.Millisecond
 	t := time.Date(1899, 12, 30+int(days), 0, 0, 0, 0, time.UTC).Add(clock)
 	if clock == 0 {
-		return t.Format(time.DateOnly), true
+		return t.Format(time.DateOnly)
 	}
-	return t.Format(time.DateTime + ".999"), true
+	return t.Format(time.DateTime + ".999")
 }

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"sort"
@@ -93,15 +94,41 @@ func (g *grid) addNumber(at position, x float64) error {
 		g.text = convert.AppendFloat(g.text, x, 64)
 		return err
 	}
-	digits, written, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
-	whole, fraction, _ := strings.Cut(digits, ".")
-	exponent, _ := strconv.Atoi(written) // strconv wrote it
-	g.text = fmt.Appendf(g.text, "%s%se%d", whole, fraction, exponent-len(fraction))
+	g.text = appendMarkless(g.text, x, 0)
 	return err
 }
 
-// rectangle pads the rows to the columns that are in use. Any gap between rows becomes one blank line.
-func (g *grid) rectangle() ([]byte, error) {
+// addPercent writes 0.12 as 12%, as a spreadsheet does in CSV. It moves the point in the text, which keeps the bits.
+func (g *grid) addPercent(at position, x float64) error {
+	err := g.moveTo(at)
+	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'f', -1, 64), ".")
+	fraction += "00"[min(len(fraction), 2):]
+	if whole, fraction = cmp.Or(strings.TrimLeft(whole+fraction[:2], "0"), "0"), fraction[2:]; x < 0 {
+		whole = "-" + whole
+	}
+	switch {
+	case fraction == "":
+		g.text = append(g.text, whole...)
+	case g.markless:
+		g.text = appendMarkless(g.text, x, 2)
+	default:
+		g.text = append(g.text, whole+"."+fraction...)
+	}
+	g.text = append(g.text, '%')
+	return err
+}
+
+// appendMarkless writes x times a power of ten with no decimal mark.
+func appendMarkless(text []byte, x float64, power int) []byte {
+	digits, written, _ := strings.Cut(strconv.FormatFloat(x, 'e', -1, 64), "e")
+	whole, fraction, _ := strings.Cut(digits, ".")
+	exponent, _ := strconv.Atoi(written) // strconv wrote it
+	return fmt.Appendf(text, "%s%se%d", whole, fraction, exponent+power-len(fraction))
+}
+
+// rectangle pads the rows to the columns that are in use. Any gap between rows becomes one blank line,
+// or with keepEmpty as many rows of empty cells.
+func (g *grid) rectangle(keepEmpty bool) ([]byte, error) {
 	left, right := int32(maxColumns), int32(0)
 	for _, r := range g.rows {
 		left, right = min(left, r.first), max(right, r.last)
@@ -109,6 +136,11 @@ func (g *grid) rectangle() ([]byte, error) {
 	size := int64(len(g.text))
 	for _, r := range g.rows {
 		size += int64(r.first - left + right - r.last + 2)
+	}
+	var empty []byte
+	if keepEmpty && len(g.rows) > 0 {
+		empty = append(g.separate([]byte(`""`), right-left), '\n')
+		size += int64(len(empty)) * int64(int(g.rows[len(g.rows)-1].number-g.rows[0].number)+1-len(g.rows))
 	}
 	if size > maxHeld {
 		return nil, errTooLarge
@@ -119,7 +151,9 @@ func (g *grid) rectangle() ([]byte, error) {
 		if i+1 < len(g.rows) {
 			end = int(g.rows[i+1].start)
 		}
-		if i > 0 && r.number > g.rows[i-1].number+1 {
+		if gap := int(r.number-g.rows[max(i-1, 0)].number) - 1; gap > 0 && keepEmpty {
+			text, line = append(text, bytes.Repeat(empty, gap)...), line+gap
+		} else if gap > 0 {
 			text, line = append(text, '\n'), line+1
 		}
 		cells := g.text[r.start:end]

@@ -8,6 +8,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/descent/descent/table"
@@ -21,7 +22,7 @@ type workbook struct {
 	parts    map[string]*zip.File
 	sheets   []sheet
 	strings  []string
-	isDate   []bool // by cell style
+	displays []display // by cell style
 	date1904 bool
 }
 
@@ -161,15 +162,30 @@ func (b *workbook) readStyles(part string) error {
 		Cells  []format `xml:"cellXfs>xf"`
 	}
 	err := b.decodePart(part, &styles)
-	custom := map[int]bool{}
+	custom := map[int]display{}
 	for _, f := range styles.Custom {
-		custom[f.ID] = showsDate(f.Code)
+		custom[f.ID] = display{date: showsDate(f.Code), percent: strings.Contains(literal.ReplaceAllString(f.Code, ""), "%")}
 	}
 	for _, f := range styles.Cells {
-		date, ok := custom[f.ID]
-		b.isDate = append(b.isDate, date || !ok && builtInDate(f.ID))
+		shown, ok := custom[f.ID]
+		if !ok {
+			shown = display{date: builtInDate(f.ID), percent: f.ID == 9 || f.ID == 10}
+		}
+		b.displays = append(b.displays, shown)
 	}
 	return err
+}
+
+// A display is what a number format says of a number's meaning.
+type display struct{ date, percent bool }
+
+func (b *workbook) display(style string) display {
+	if style != "" {
+		if i, err := strconv.Atoi(style); err == nil && i >= 0 && i < len(b.displays) {
+			return b.displays[i]
+		}
+	}
+	return display{}
 }
 
 // builtInDate knows the date formats of ECMA-376, the East Asian and Thai ones too. Times of day stay numbers.

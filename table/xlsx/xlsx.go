@@ -3,7 +3,7 @@
 //	import _ "github.com/descent/descent/table/xlsx"
 //
 // A sheet is turned into delimited text in memory, so that it follows the same rules as a CSV file.
-// Numbers keep their stored bits, whatever their display format.
+// Numbers keep their stored bits, whatever their display format, and dates and percentages are read as such.
 package xlsx
 
 import (
@@ -44,7 +44,7 @@ func open(in table.Input, o table.Options) (table.Source, error) {
 		return nil, fmt.Errorf("%s: %w", in.Name, err)
 	}
 	name := fmt.Sprintf("%s sheet %q", in.Name, g.sheet)
-	text, err := g.rectangle()
+	text, err := g.rectangle(o.KeepEmptyRows)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

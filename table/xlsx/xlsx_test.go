@@ -134,3 +134,22 @@ func FuzzSheet(f *testing.F) {
 		}
 	})
 }
+
+func TestPercentagesAreReadAsInCSV(t *testing.T) {
+	percent := func(f *excelize.File) error {
+		return f.SetCellStyle("Sheet1", "A2", "B4", must(f.NewStyle(&excelize.Style{NumFmt: 9})))
+	}
+	data := book("A1", [][]any{{"share", "share (%)"}, {0.07, 0.07}, {-0.0012345, -0.0012345}, {1.5, 1.5}}, percent)
+	for _, o := range []table.Options{{}, {Decimal: ','}} {
+		if got, want := describe(data, o), "share,share (%) | 0.07,7 | -0.0012345,-0.12345 | 1.5,150"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestKeepEmptyRows(t *testing.T) {
+	data := book("A1", [][]any{{"Title"}, {}, {"x", "y"}, {}, {1, 2}, {}, {}, {3, 4}})
+	if got, want := describe(data, table.Options{KeepEmptyRows: true}), "x,y | NaN,NaN | 1,2 | NaN,NaN | NaN,NaN | 3,4"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,4 +1,3 @@
-// Package tabletest reads tables for tests, and checks on the way that they keep the contract of package table.
 package tabletest
 
 import (
@@ -78,7 +77,7 @@ func Number(x float64) string {
 // Expect fails the test unless the named column has the given cells.
 func Expect(t testing.TB, s table.Source, name string, kind table.Kind, want ...string) {
 	t.Helper()
-	column, err := table.Find(s.Columns(), name)
+	column, err := table.NewFinder(s.Columns()).Find(name)
 	if err != nil {
 		t.Fatal(err)
 	}
