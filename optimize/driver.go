@@ -51,11 +51,17 @@ func solve(ctx context.Context, p Problem, start []float64, options Options, sig
 		ctx, cancel = options.withTimeout(ctx)
 		defer cancel()
 	}
+	if options.Method == nil {
+		return solveByDefault(ctx, p, start, options, sign)
+	}
 	r, err := newRun(ctx, p, start, options, sign)
 	if err != nil {
 		return nil, err
 	}
 	e, err := r.iterate()
+	if err == nil && e.stop == Rounding {
+		err = r.lookFurther(&e)
+	}
 	// The caller's functions may notice a done context before the driver does.
 	if err == errInterrupted || err != nil && ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
 		e, err = r.cutShort(), nil
@@ -78,9 +84,6 @@ func newRun(ctx context.Context, p Problem, start []float64, options Options, si
 		return nil, errors.New("a tolerance is NaN: give a number")
 	}
 	o.seed, o.maxIter = options.Seed, options.MaxIter
-	if options.Method == nil {
-		options.Method = defaultMethod(o)
-	}
 	r := &run{objective: o, options: options, start: start, at: o.newPoint(), next: o.newPoint()}
 	if r.plan, err = options.Method.plan(o); err != nil {
 		return nil, err

@@ -41,16 +41,6 @@ const (
 	longLimit  = 100_000 // for first-order methods, whose iterations grow with the condition number
 )
 
-func defaultMethod(o *objective) Method {
-	switch {
-	case o.hasNewtonStep() || o.hasHessian():
-		return Newton{}
-	case o.n <= 100:
-		return BFGS{}
-	}
-	return LBFGS{}
-}
-
 // Steps are the settings that the first-order methods share. See [GradientDescent].
 type Steps struct {
 	Rate      float64

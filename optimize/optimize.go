@@ -13,7 +13,8 @@ import (
 // Options steer a run. The zero value works.
 type Options struct {
 	// Method defaults to the most dependable one for what the Problem offers: Newton with a Hessian or a
-	// NewtonStep, else BFGS up to 100 variables, else LBFGS.
+	// NewtonStep, else BFGS up to 100 variables, else LBFGS. If that falls short, the next of them begins
+	// again from the start, and the Result is the best of all, with the work of all.
 	Method Method
 	// MaxIter limits the iterations, which are epochs for a stochastic method. Zero is the method's own
 	// default, and a negative number is no limit.

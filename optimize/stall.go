@@ -1,6 +1,9 @@
 package optimize
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // stuck finds out why no step helps. It uses r.next for its probes.
 func (r *run) stuck() (ending, error) {
@@ -30,6 +33,41 @@ func (r *run) stillFalls() (bool, error) {
 	}
 	err := r.evaluate(r.next)
 	return r.next.value < r.at.value-1e-4*(r.startValue-r.at.value), err
+}
+
+// lookFurther catches a valley that levels off towards infinity, and is too narrow for stillFalls. It holds the
+// largest variable at twice its value and optimises the rest: in such a valley, that ends a little lower.
+func (r *run) lookFurther(e *ending) error {
+	const far, enough = 1e4, 100
+	if !r.ranAway(far) || r.options.Measure != nil || r.textbook() || r.noisy {
+		return nil
+	}
+	p, further, largest := r.problem, slices.Clone(r.at.x), 0
+	p.Lower, p.Upper = make([]float64, r.n), make([]float64, r.n)
+	for i, x := range further {
+		if p.Lower[i], p.Upper[i] = r.bounds(i); math.Abs(x) > math.Abs(further[largest]) {
+			largest = i
+		}
+	}
+	twice := 2 * further[largest]
+	if r.clamp(largest, twice) != twice {
+		return nil
+	}
+	p.Lower[largest], p.Upper[largest] = twice, twice
+	held, err := newRun(r.ctx, p, further, Options{Method: defaultMethods(r.objective)[0], MaxIter: enough}, r.sign)
+	if err != nil {
+		return err
+	}
+	_, err = held.iterate()
+	r.evaluations += held.evaluations
+	if err == ErrStart {
+		return nil
+	}
+	// A large gain is another basin, which does not make this one less of an optimum.
+	if gain := r.at.value - held.at.value; gain > 1e-13*magnitude(r.at.value) && gain < 1e-3*(r.startValue-r.at.value) {
+		*e = r.unbounded()
+	}
+	return err
 }
 
 const (
