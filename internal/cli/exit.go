@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/descent/descent"
+	"github.com/descent/descent/internal/tempfile"
 )
 
 const (
@@ -51,7 +52,7 @@ func (a *app) finish(ctx context.Context, cmd *cobra.Command, err error) int {
 	case isClosedPipe(err):
 		return exitClosedPipe
 	}
-	a.tell("descent: " + strings.TrimRight(err.Error(), "\n"))
+	a.tell("descent: " + strings.ReplaceAll(strings.TrimRight(err.Error(), "\n"), "\n\t", "\n  ")) // cobra indents with tabs
 	if _, usage := errors.AsType[usageError](err); usage || errors.Is(err, descent.ErrOptions) {
 		a.tell("See '" + cmd.CommandPath() + " --help'.")
 		return exitUsage
@@ -69,11 +70,23 @@ func isClosedPipe(err error) bool {
 	return errno == syscall.EPIPE || runtime.GOOS == "windows" && (errno == windowsBrokenPipe || errno == windowsNoData)
 }
 
-// interruptible returns a context that the first Ctrl-C or SIGTERM cancels. A second one kills the process.
+// interruptible returns a context that the first Ctrl-C or SIGTERM cancels. A second one ends the process at once.
 func interruptible() (context.Context, context.CancelFunc) {
 	// Wrappers such as timeout(1) signal both the process and its group, which is one request and not two.
 	const echo = 100 * time.Millisecond
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() { time.AfterFunc(echo, stop) })
-	return ctx, stop
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		first := time.Now()
+		for range signals {
+			if time.Since(first) > echo {
+				tempfile.Abandon()
+				os.Exit(exitInterrupted)
+			}
+		}
+	}()
+	return ctx, cancel
 }

@@ -77,7 +77,7 @@ func (j *optimizeJob) addStarts(g *flagGroup) {
 var expressionSolvers = []string{"auto", "batch", "momentum", "nesterov", "adam", "newton", "bfgs", "lbfgs", "cg"}
 
 func (j *optimizeJob) addSolver(g *flagGroup) {
-	g.Var(oneOf(&j.solver, expressionSolvers...), "solver", "`NAME` is "+strings.Join(expressionSolvers, ", ")+" (default auto: newton, or batch with --rate)")
+	g.Var(oneOf(&j.solver, expressionSolvers...), "solver", "`NAME` is "+strings.Join(expressionSolvers, ", ")+" (default auto: newton, then bfgs and lbfgs if it fails; batch with --rate)")
 	addRate(g, &j.rate, &j.schedule)
 }
 

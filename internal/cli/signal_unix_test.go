@@ -5,9 +5,11 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,10 +36,16 @@ func endlessCommand(t *testing.T, name string, more ...string) *exec.Cmd {
 }
 
 // awaitTrace returns once iterations have reached the trace's temporary file.
-func awaitTrace(t *testing.T, folder string) {
+func awaitTrace(t *testing.T, cmd *exec.Cmd, folder string) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		paths, _ := filepath.Glob(filepath.Join(folder, ".descent-*"))
+		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", cmd.Process.Pid)) // on Linux it has no name
+		for _, link := range open {
+			if target, _ := os.Readlink(link); strings.HasPrefix(target, folder) {
+				paths = append(paths, link)
+			}
+		}
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 				return
@@ -66,7 +74,7 @@ func TestSignalPrintsTheBestAndReplacesNothing(t *testing.T) {
 			var stdout bytes.Buffer
 			cmd.Stdout = &stdout
 			must(t, cmd.Start())
-			awaitTrace(t, folder)
+			awaitTrace(t, cmd, folder)
 			must(t, cmd.Process.Signal(c.signal))
 			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
 				t.Errorf("ended with %v, want status 130", err)
@@ -109,8 +117,8 @@ func TestSecondInterruptKills(t *testing.T) {
 			time.Sleep(20 * time.Millisecond)
 		}
 	}()
-	if err := cmd.Wait(); cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGINT {
-		t.Errorf("ended with %v, want to be killed by SIGINT", err)
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		t.Errorf("ended with %v, want status 130", err)
 	}
 }
 
@@ -126,5 +134,20 @@ func TestClosedPipeIsQuiet(t *testing.T) {
 	must(t, stdout.Close())
 	if err := cmd.Wait(); err == nil || stderr.Len() > 0 {
 		t.Errorf("ended with %v and said %q, want a silent failure", err, &stderr)
+	}
+}
+
+func TestKillLeavesNothing(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can write a file before it has a name")
+	}
+	folder := t.TempDir()
+	cmd := endlessCommand(t, "fit", "--trace", filepath.Join(folder, "trace"))
+	must(t, cmd.Start())
+	awaitTrace(t, cmd, folder)
+	must(t, cmd.Process.Kill())
+	_ = cmd.Wait() // it was killed
+	if entries, err := os.ReadDir(folder); err != nil || len(entries) > 0 {
+		t.Errorf("left %v (%v)", entries, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/optimize"
 )
@@ -60,7 +61,7 @@ type interval struct{ lower, upper float64 }
 
 func (v *variableFlags) addFlags(g *flagGroup) {
 	g.Var(assignments(&v.start, parseFinite, "give finite values, as in x=-1.2,y=1"), "start",
-		"where to begin: a `LIST` such as x=-1.2,y=1 (default: 0, or inside the bounds)")
+		"where to begin: a `LIST` such as x=-1.2,y=1 (default: 0, or 1 if EXPR is not finite at 0; inside any bounds)")
 	g.Var(assignments(&v.bounds, parseInterval, "give ranges from low to high, as in x=-3:3,y=0:"), "bounds",
 		"limits on variables: a `LIST` such as x=-3:3,y=0:")
 }
@@ -128,7 +129,22 @@ func (v *variableFlags) resolve(names []string, p *optimize.Problem) ([]float64,
 			return nil, fmt.Errorf("--start has %s=%v, which is outside its bounds %v:%v", given.name, start[i], p.Lower[i], p.Upper[i])
 		}
 	}
+	v.avoidPole(names, p, start)
 	return start, nil
+}
+
+// avoidPole starts at 1 the variables that the user left alone, if the expression is not finite at 0, as 1/x is not.
+func (v *variableFlags) avoidPole(names []string, p *optimize.Problem, start []float64) {
+	grad := make([]float64, len(start))
+	value, err := p.Func(start, grad)
+	if sum := value + floats.Sum(grad); err == nil && !math.IsNaN(sum) && !math.IsInf(sum, 0) {
+		return
+	}
+	for i, name := range names {
+		if start[i] == 0 && !slices.ContainsFunc(v.start, func(a assignment[float64]) bool { return a.name == name }) {
+			start[i] = min(1, p.Upper[i]/2)
+		}
+	}
 }
 
 func findVariable(names []string, flag, name string) (int, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -15,6 +16,9 @@ import (
 
 // checkRate names the largest stable rate, when a given one has failed.
 func (o *objective) checkRate(ctx context.Context, s *Settings, sol *Solution) error {
+	if sol.Stop == optimize.Diverged {
+		sol.Message = strings.Replace(sol.Message, "the value", "the loss", 1)
+	}
 	failed := sol.Stop == optimize.Diverged || sol.Stop == optimize.IterationLimit && (o.quadratic() || sol.Loss > o.null.loss)
 	if s.Steps.Rate == 0 || !failed || s.Named() == "adam" { // whose steps are about the rate, whatever the curvature
 		return nil

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Replace makes path hold what write writes. The content goes to a temporary name first, so an existing file
@@ -56,13 +57,16 @@ func writeAndRename(path string, old fs.FileInfo, write func(io.Writer) error) e
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	f, err := os.OpenFile(folder+".descent-"+rand.Text(), createNew, mode)
+	draft := folder + ".descent-" + rand.Text()
+	drafts.Store(draft, nil)
+	defer drafts.Delete(draft)
+	f, name, err := createDraft(draft, mode)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
 	defer func() { // Both fail harmlessly after a rename.
 		_ = f.Close()
-		_ = os.Remove(f.Name())
+		_ = os.Remove(draft)
 	}()
 	if old != nil {
 		// This only gives back what the umask took, and some file systems have no permissions.
@@ -71,10 +75,25 @@ func writeAndRename(path string, old fs.FileInfo, write func(io.Writer) error) e
 	if err := write(namedWriter{f, path}); err != nil {
 		return err
 	}
-	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+	if err := errors.Join(f.Sync(), name(), f.Close()); err != nil {
 		return cannotWrite(path, err)
 	}
-	return cannotWrite(path, os.Rename(f.Name(), target))
+	return cannotWrite(path, os.Rename(draft, target))
+}
+
+// drafts has the temporary names that are in use.
+var drafts sync.Map
+
+// Abandon removes the files that [Replace] is still writing, for a process that is about to exit.
+func Abandon() {
+	for draft := range drafts.Range {
+		_ = os.Remove(draft.(string)) // it may not have its name yet
+	}
+}
+
+func createNamed(path string, mode fs.FileMode) (f *os.File, name func() error, err error) {
+	f, err = os.OpenFile(path, createNew, mode)
+	return f, func() error { return nil }, err
 }
 
 // followLinks differs from [filepath.EvalSymlinks] in following a link to a file that does not exist yet.
