@@ -96,7 +96,7 @@ func Compare(ctx context.Context, src table.Source, o Options, race Race) (*Comp
 		c.Recording = nil
 		return c, ctx.Err()
 	case err != nil:
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	case !slices.ContainsFunc(c.Runs, Run.converged):
 		return c, fmt.Errorf("%w in any run", ErrNotConverged)
 	}
@@ -108,7 +108,7 @@ func (r Run) converged() bool { return r.Verdict == record.Converged }
 // race makes the runs under one scaling, which has its own optimum if there is a penalty.
 func (r *racer) race(ctx context.Context, c *Comparison, raw bool) error {
 	s := *r.settings
-	if s.Raw = raw; s.TuneL1 || s.TuneL2 {
+	if s.Raw = raw; s.AutoL1 || s.AutoL2 {
 		if _, err := r.problem.CrossValidate(ctx, &s); err != nil {
 			return r.fault(err)
 		}

@@ -113,3 +113,35 @@ func ExampleModel_Score() {
 	fmt.Printf("MAE %.1f\n", metrics.MAE)
 	// Output: MAE 3.5
 }
+
+// Here a alone sets y, so cross-validation chooses a lasso that keeps a and gives b no coefficient at all.
+func ExampleFit_penalty() {
+	var a, b, y []float64
+	for i := range 100 {
+		a, b, y = append(a, float64(i)), append(b, float64(i%7)), append(y, 3+2*float64(i))
+	}
+	data, err := table.FromColumns(table.Floats("a", a), table.Floats("b", b), table.Floats("y", y))
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := descent.Fit(context.Background(), data, descent.Options{Target: "y", AutoL1: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("a %.2f, b %v, from %d folds\n", result.Coefficients[1].Estimate, result.Coefficients[2].Estimate, result.CV.Folds)
+	// Output: a 2.00, b 0, from 5 folds
+}
+
+// A fit that falls short returns its result as well as an error. These doses tell the outcomes apart without
+// error, so no finite coefficient is best.
+func ExampleFit_notConverged() {
+	data, err := table.FromColumns(table.Floats("dose", []float64{1, 2, 3, 4}), table.Strings("cured", []string{"no", "no", "yes", "yes"}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := descent.Fit(context.Background(), data, descent.Options{Target: "cured"})
+	if errors.Is(err, descent.ErrNotConverged) {
+		fmt.Println("stopped by", result.Stop)
+	}
+	// Output: stopped by separation
+}

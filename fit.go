@@ -21,7 +21,8 @@ var ErrNotConverged = errors.New("did not converge")
 // Fit fits a linear model to the source.
 //
 // The error is nil only if the fit converged. If the solver ran and fell short, there is a result as well, and the
-// error wraps [ErrNotConverged], or the context's error if that stopped it.
+// error wraps [ErrNotConverged]. If the context ends once the data has been read and summarised, there is the best
+// result so far, with the context's error.
 func Fit(ctx context.Context, src table.Source, o Options) (*Result, error) {
 	settings, err := o.settings()
 	if err != nil {
@@ -36,24 +37,14 @@ func Fit(ctx context.Context, src table.Source, o Options) (*Result, error) {
 	return data.fit(ctx, &o, settings)
 }
 
-// runner returns what makes the passes over a source. A source on a cluster makes its own.
-func (r *Resources) runner(src table.Source) (runner pass.Runner, release func()) {
-	if remote, ok := src.(pass.Runner); ok {
-		return remote, func() {}
-	}
-	local := pass.NewLocal(src, r.threads(), r.memory())
-	if r.Progress != nil {
-		local.Progress = func(done, splits int) { r.Progress(float64(done) / float64(max(splits, 1))) }
-	}
-	return local, func() { _ = local.Close() } // it only lets go of a temporary file
-}
-
 // prepared is a source that has been read and summarised, ready for any number of solvers.
 type prepared struct {
 	src     table.Source
 	loaded  *pass.Loaded
 	subset  pass.Subset
 	problem *solve.Problem
+	// abandoned says that no solver ran, so there is nothing to draw.
+	abandoned bool
 }
 
 // prepare also settles the family of the settings.
@@ -110,19 +101,12 @@ func defaultFamily(plan *design.Plan) loss.Family {
 }
 
 func (p *prepared) fit(ctx context.Context, o *Options, s *solve.Settings) (*Result, error) {
-	var validation *solve.Validation
-	var err error
-	if p.subset.Folds > 0 {
-		if validation, err = p.problem.CrossValidate(ctx, s); err != nil {
-			return nil, p.fault(err)
-		}
-	}
 	var recorder *record.Recorder
 	if s.Observer = p.observer(o.Observer); o.Record {
 		recorder = record.NewRecorder("", 1)
 		s.Observer = recordInto(recorder, s.Observer)
 	}
-	solution, err := p.problem.Solve(ctx, s)
+	solution, validation, err := p.solve(ctx, s)
 	if _, usage := errors.AsType[*solve.InitError](err); usage {
 		err = optionError{err}
 	}
@@ -130,16 +114,42 @@ func (p *prepared) fit(ctx context.Context, o *Options, s *solve.Settings) (*Res
 		return nil, err
 	}
 	result, err := p.result(ctx, o, s, solution, validation)
-	if err == nil && o.Record && ctx.Err() == nil {
+	if err == nil && o.Record && ctx.Err() == nil && !p.abandoned {
 		result.Recording, err = p.recording(ctx, s, solution, validation, recorder)
 	}
 	switch {
-	case err != nil || result.Converged:
-		return result, err
 	case ctx.Err() != nil:
 		return result, ctx.Err()
+	case err != nil || result.Converged:
+		return result, err
 	}
 	return result, fmt.Errorf("%w: %s", ErrNotConverged, result.Message)
+}
+
+// solve fits the model and cross-validates it. The fit comes first, so that a run that is cut off has something
+// to show, unless cross-validation is to choose its penalty.
+func (p *prepared) solve(ctx context.Context, s *solve.Settings) (sol *solve.Solution, v *solve.Validation, err error) {
+	tuned := s.AutoL1 || s.AutoL2
+	if !tuned {
+		if sol, err = p.problem.Solve(ctx, s); err != nil || p.subset.Folds == 0 {
+			return sol, nil, err
+		}
+	}
+	v, err = p.problem.CrossValidate(ctx, s)
+	switch cut, wasCut := errors.AsType[*solve.CutOff](err); {
+	case wasCut && tuned:
+		p.abandoned = true
+		return p.problem.Abandon(s, cut), nil, nil
+	case wasCut && sol.Converged():
+		sol.Stop, sol.Message = cut.Stop, cut.Error()
+	case wasCut:
+	case err != nil:
+		return nil, nil, p.fault(err)
+	case tuned:
+		sol, err = p.problem.Solve(ctx, s)
+		return sol, v, err
+	}
+	return sol, v, nil
 }
 
 func (p *prepared) observer(observe func(Iteration) error) func(solve.Iteration) error {

@@ -123,17 +123,6 @@ type Options struct {
 	Resources
 }
 
-// Resources say what a job may use. They never change its result.
-type Resources struct {
-	// Threads defaults to GOMAXPROCS.
-	Threads int
-	// Memory is the bytes to stay within. Data that needs more goes to a temporary file.
-	// The default is half of what the machine or container has.
-	Memory int64
-	// Progress hears what share of a pass over the source is done.
-	Progress func(share float64)
-}
-
 // An Iteration is the state of a solver. Its slices are reused, and must not be changed.
 type Iteration struct {
 	// Index is 0 at the start.

@@ -7,10 +7,29 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/model"
 	"github.com/descent/descent/internal/solve"
 	"github.com/descent/descent/table"
 )
+
+// Unseen says what becomes of a row with a level that the model was not fitted to.
+type Unseen string
+
+// What to do about unseen levels.
+const (
+	UnseenEmpty    Unseen = "empty" // the row gets no prediction
+	UnseenError    Unseen = "error"
+	UnseenBaseline Unseen = "baseline" // the row is taken to have the first level
+)
+
+func (u Unseen) policy() (design.Policy, error) {
+	policy, known := map[Unseen]design.Policy{"": design.Drop, UnseenEmpty: design.Drop, UnseenError: design.Refuse, UnseenBaseline: design.Substitute}[u]
+	if !known {
+		return 0, optionError{fmt.Errorf("--unseen is %q: choose from empty, error and baseline", u)}
+	}
+	return policy, nil
+}
 
 // An Interval is a kind of bounds around a prediction.
 type Interval string

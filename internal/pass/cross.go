@@ -70,6 +70,9 @@ func (c *Cross) rank(column int) int {
 	return column
 }
 
+// Clone implements [Summary].
+func (c *Cross) Clone() Summary { return new(*c) }
+
 // Product implements [Summary].
 func (c *Cross) Product(sums []float64, a, b int) float64 { return sums[c.position(a, b)] }
 

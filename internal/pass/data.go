@@ -31,7 +31,7 @@ type turns struct {
 // Sum runs a job. It is safe for concurrent use.
 func (d Data) Sum(ctx context.Context, job Job) ([]float64, error) {
 	task := &Task{Plan: d.Plan, Job: job, Keep: d.Keep}
-	if !d.Subset.all() {
+	if _, numbered := job.(*FirstRows); numbered || !d.Subset.all() {
 		task.Subset, task.Firsts = d.Subset, d.firsts
 	}
 	if _, precise := job.(*PreciseCross); precise && d.Plan.HasProducts() {

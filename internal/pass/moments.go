@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/kernel"
 )
@@ -25,23 +27,28 @@ type Shape struct {
 type Summary interface {
 	Job
 	Columns() *Shape
+	// Clone returns a copy whose Shift can be replaced.
+	Clone() Summary
 	// Product reads the sum for two columns. Every summary has those of a column with itself and with One.
 	Product(sums []float64, a, b int) float64
 }
 
-// A Summary's sums begin with the number of rows and the sum of the logs of their weights,
-// padded to a cache line.
-const headerSize = 8
-
-// Header reads what every summary counts.
-func Header(sums []float64) (rows int, logWeights float64) { return int(sums[0]), sums[1] }
+// Every Summary's sums begin with these, padded to a cache line. Without weights, all but the first are 0.
+const (
+	HeaderRows = iota
+	HeaderLogWeights
+	// HeaderLightness is at least one over the least weight.
+	HeaderLightness
+	headerSize = 8
+)
 
 func addHeader(sums []float64, b *design.Block, scratch *Scratch) {
-	sums[0] += float64(b.Rows)
+	sums[HeaderRows] += float64(b.Rows)
 	if b.Weight != nil {
 		logs := scratch.Floats(b.Rows)
 		kernel.Log(logs, b.Weight)
-		sums[1] += kernel.Sum(logs)
+		sums[HeaderLogWeights] += kernel.Sum(logs)
+		sums[HeaderLightness] += 1 / floats.Min(b.Weight)
 	}
 }
 
@@ -59,6 +66,9 @@ func (s *Shape) targets(b *design.Block, scratch *Scratch) []float64 {
 
 // Moments is the [Summary] that has no products of different columns, for designs too wide for them.
 type Moments struct{ Shape }
+
+// Clone implements [Summary].
+func (m *Moments) Clone() Summary { return new(*m) }
 
 // Size implements [Job].
 func (m *Moments) Size() int { return headerSize + 3*(m.Slots+2) }

@@ -26,7 +26,7 @@ type merger interface {
 }
 
 func init() {
-	for _, job := range []Job{&Moments{}, &Cross{}, &PreciseCross{}, &Gradient{}, &Both{}, &Score{}, &Ranks{}, &Residuals{}, &Reach{}, &Collect{}} {
+	for _, job := range []Job{&Moments{}, &Cross{}, &PreciseCross{}, &Gradient{}, &Both{}, &Score{}, &Ranks{}, &Residuals{}, &Reach{}, &Collect{}, &FirstRows{}} {
 		gob.Register(job)
 	}
 }

@@ -1,6 +1,9 @@
 package pass
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Subset picks rows by their number among the usable rows, so the choice is the same in every file format.
 // The zero value picks all. Both kinds of choice are stratified along the file, which keeps them even on sorted data.
@@ -9,6 +12,8 @@ type Subset struct {
 	// Holdout is the share of rows that are set aside. Held picks those, and not the others.
 	Holdout float64
 	Held    bool
+	// Spared lists, in order, rows that are never set aside.
+	Spared []int
 	// With Folds above zero, InFold picks the rows of Fold, or else those of all the others.
 	Folds, Fold int
 	InFold      bool
@@ -43,7 +48,11 @@ func (s *Subset) held(row int) bool {
 	for start(stretch) > row {
 		stretch--
 	}
-	return row == start(stretch)+s.draw(-1-stretch, start(stretch+1)-start(stretch))
+	if row != start(stretch)+s.draw(-1-stretch, start(stretch+1)-start(stretch)) {
+		return false
+	}
+	_, spared := slices.BinarySearch(s.Spared, row)
+	return !spared
 }
 
 // sampled draws on keys of its own, so that it is independent of the holdout.

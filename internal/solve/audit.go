@@ -42,8 +42,7 @@ func (o *objective) audit(ctx context.Context, s *Settings, sol *Solution) error
 	switch excess := sol.Objective - found.Objective; {
 	case escape != nil && !s.Penalised():
 		err = found.objective.separate(ctx, sol, escape, found.t)
-	case limited || s.TolLoss > 0 || s.TolStep > 0 || s.Tol > DefaultTol:
-		// The user has said how far to go.
+	case limited || s.lenient():
 	case s.Named() == Auto || s.Named() == "newton":
 		found.Iterations, found.Reason = sol.Iterations+found.Iterations, "extreme values called for more care than the first run took"
 		*sol = *found
@@ -75,12 +74,13 @@ func (o *objective) examine(ctx context.Context, t []float64) (step []float64, p
 	if err := o.newtonStep(ctx, t, grad, step, 0); err != nil {
 		return nil, false, err
 	}
-	// A standard column is at most √rows in size, given equal weights, which mostly spares a pass.
-	far := floats.Norm(step, 1) * math.Sqrt(float64(o.Rows)) * o.zoom
-	if far > 1e-3 {
+	// A standard column is at most √(total weight / least weight) in size, which mostly spares a pass.
+	const near = 0.5
+	far := floats.Norm(step, 1) * math.Sqrt(max(float64(o.Rows), o.weight*o.summary.sums[pass.HeaderLightness])) * o.zoom
+	if far >= near {
 		far, err = o.farthest(ctx, step)
 	}
-	return step, far < 0.5 && zoomed == o.Problem, err
+	return step, far < near && zoomed == o.Problem, err
 }
 
 // seekMinimum runs Newton's method from the null model until it proves a minimum. Failing that,
@@ -188,11 +188,4 @@ func (o *objective) auditIfLong(ctx context.Context, s *Settings, options optimi
 		return errAudited
 	}
 	return options
-}
-
-// probe returns the settings of a fit that only serves to judge another.
-func (s *Settings) probe(solver string) *Settings {
-	probe := s.quick()
-	probe.Solver, probe.probing = solver, true
-	return &probe
 }

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/pass"
+	"github.com/descent/descent/optimize"
 )
 
 const (
@@ -44,9 +46,38 @@ type trial struct {
 	points [][]float64
 }
 
+// A CutOff is the error of a cross-validation that time or the user has ended. Its metrics would mislead.
+type CutOff struct{ Stop optimize.Stop }
+
+func (c *CutOff) Error() string {
+	if c.Stop == optimize.Timeout {
+		return "ran out of time while cross-validating: raise --timeout"
+	}
+	return "interrupted while cross-validating"
+}
+
+// halted returns a [*CutOff] once the context or the time is up.
+func (s *Settings) halted(ctx context.Context) error {
+	switch {
+	case ctx.Err() != nil:
+		return &CutOff{optimize.Canceled}
+	case !s.Deadline.IsZero() && time.Now().After(s.Deadline):
+		return &CutOff{optimize.Timeout}
+	}
+	return nil
+}
+
 // CrossValidate scores the settings' model on the problem's folds. If they ask for a penalty to be tuned,
 // it is set to the one with the least error. Folds are fitted by the fastest route, whatever the solver.
 func (p *Problem) CrossValidate(ctx context.Context, s *Settings) (*Validation, error) {
+	v, err := p.validate(ctx, s)
+	if halt := s.halted(ctx); halt != nil && err != nil {
+		return nil, halt
+	}
+	return v, err
+}
+
+func (p *Problem) validate(ctx context.Context, s *Settings) (*Validation, error) {
 	quick := s.quick()
 	penalties, err := p.penalties(ctx, s)
 	if err != nil {
@@ -80,7 +111,7 @@ func (p *Problem) CrossValidate(ctx context.Context, s *Settings) (*Validation, 
 }
 
 func (s *Settings) setPenalty(penalty float64) {
-	if s.TuneL1 {
+	if s.AutoL1 {
 		s.L1 = penalty
 	} else {
 		s.L2 = penalty
@@ -89,7 +120,7 @@ func (s *Settings) setPenalty(penalty float64) {
 
 // penalties falls geometrically from one that leaves the null model to one that hardly matters.
 func (p *Problem) penalties(ctx context.Context, s *Settings) ([]float64, error) {
-	if !s.TuneL1 && !s.TuneL2 {
+	if !s.AutoL1 && !s.AutoL2 {
 		return nil, nil
 	}
 	o, grad := p.newObjective(&Settings{}), make([]float64, p.size())
@@ -110,7 +141,7 @@ func (p *Problem) penalties(ctx context.Context, s *Settings) ([]float64, error)
 		}
 	}
 	largest, span := steepest, 1e-4
-	if s.TuneL2 {
+	if s.AutoL2 {
 		largest, span = 1e3*max(stiffest, 1e-300), 1e-9
 	}
 	if p.coefficients() >= p.Rows {
@@ -133,7 +164,13 @@ func (p *Problem) tryFold(ctx context.Context, held int, s Settings, penalties [
 	}
 	data := test.data
 	data.Subset.InFold = false
-	train, err := newProblem(ctx, data, total(others), &s)
+	// A wild value in the held fold leaves the shared shift far from the others' mean.
+	known := total(others)
+	_, whole, err := summarise(ctx, []pass.Data{data}, known.job.Clone(), known.sums)
+	if err != nil {
+		return nil, err
+	}
+	train, err := newProblem(ctx, data, whole, &s)
 	if err != nil {
 		return nil, err
 	}
@@ -158,14 +195,14 @@ func (p *Problem) walk(ctx context.Context, s Settings, penalties []float64, vis
 		start := slices.Clone(last)
 		for j := 0; i >= 2 && j < len(start); j++ {
 			start[j] += (last[j] - before[j]) * (penalty - penalties[i-1]) / (penalties[i-1] - penalties[i-2])
-			if s.TuneL1 && start[j]*last[j] <= 0 {
+			if s.AutoL1 && start[j]*last[j] <= 0 {
 				start[j] = 0
 			}
 		}
 		s.setPenalty(penalty)
 		sol, err := p.solveFrom(ctx, &s, start)
 		if err == nil {
-			err = ctx.Err()
+			err = s.halted(ctx)
 		}
 		if err == nil {
 			err = visit(sol)
@@ -185,7 +222,7 @@ func (p *Problem) heldOutError(test fold) func(context.Context, *Solution) (floa
 		return func(_ context.Context, sol *Solution) (float64, error) { return quadraticLoss(gram, sol.t, grad), nil }
 	}
 	return func(ctx context.Context, sol *Solution) (float64, error) {
-		sums, err := test.data.Sum(ctx, scoreJob(p.linear(sol.t), sol.Family(), p.layout.Labels()))
+		sums, err := test.data.Sum(ctx, scoreJob(sol.objective.linear(sol.t), sol.Family(), p.layout.Labels()))
 		if err != nil {
 			return 0, err
 		}
@@ -227,10 +264,12 @@ func (v *Validation) score(ctx context.Context, p *Problem, trials []*trial, s *
 		if err != nil {
 			return err
 		}
-		if !sol.Converged() {
+		if sol.cutOff() {
+			return &CutOff{sol.Stop}
+		} else if !sol.Converged() {
 			v.Notes = append(v.Notes, fmt.Sprintf("the cross-validated metrics are unreliable, since fold %d ended so: %s", k+1, sol.Message))
 		}
-		tally, err := sol.Tally(ctx, p.folds[k].data.Subset)
+		tally, err := sol.tally(ctx, p.folds[k].data.Subset)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/descent/descent/internal/loss"
@@ -33,7 +34,10 @@ func (o *objective) follow(ctx context.Context, s *Settings, way route, sol *Sol
 		}
 		sol.t = make([]float64, o.size())
 		next.frame.toStandard(sol.t, result.X)
-		sol.Solver, sol.Stop, sol.Message, sol.Objective = result.Method, result.Stop, result.Message, result.Value
+		sol.Solver, sol.Stop, sol.Message = result.Method, result.Stop, result.Message
+		if !math.IsNaN(result.Value) { // as it is when a stage is cut off at its start
+			sol.Objective = result.Value
+		}
 		sol.Iterations += result.Iterations
 		if !impatient || result.Stop != optimize.IterationLimit && result.Stop != optimize.Stalled || sol.Iterations == s.MaxIter {
 			break
@@ -54,6 +58,9 @@ func (o *objective) problem(ctx context.Context, s *Settings, next stage) (optim
 		return value, err
 	}}
 	if o.withHessian = next.method.String() == "newton" && o.canFormHessian(); o.withHessian {
+		if err := s.affordMatrices(o.size()); err != nil && o.outputs > 1 { // one output's were allowed for in its summary
+			return problem, err
+		}
 		tolerance := max(cmp.Or(s.Tol, DefaultTol), 1e-14) * o.scale / 10
 		problem.NewtonStep = func(x, grad, step []float64) error { return o.newtonStep(ctx, x, grad, step, tolerance) }
 	} else if o.lasso != nil && next.method.String() == "newton" {

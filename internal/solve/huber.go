@@ -10,12 +10,46 @@ import (
 	"github.com/descent/descent/optimize"
 )
 
-// followHuber seeks the threshold that the residuals of its own fit give back.
+// followHuber is follow for a Huber loss whose threshold is yet to be found.
 func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol *Solution) error {
-	const mostRounds = 200
 	if s.Noisy() {
 		return o.followHuberNoisily(ctx, s, way, sol)
 	}
+	for {
+		if err := o.seekThreshold(ctx, s, way, sol); err != nil || !sol.Converged() {
+			return err
+		}
+		moved, err := o.recentre(ctx, sol)
+		if err == nil && moved {
+			way, err = o.route(s)
+		}
+		if err != nil || !moved {
+			return err
+		}
+	}
+}
+
+// recentre moves the origin and scale to the bulk of the targets, if a wild one such as 1e20 has dragged the mean
+// and standard deviation so far that the other residuals are lost in their rounding.
+func (o *objective) recentre(ctx context.Context, sol *Solution) (moved bool, err error) {
+	const wild = 1e-5
+	if sol.Family().(loss.Huber).Threshold > wild*o.null.slope {
+		return false, nil
+	}
+	p, sp := *o.Problem, *o.space
+	sp.origin += sol.t[0]
+	p.space, sp.shift.Target = &sp, sp.origin
+	spread, err := p.data.MedianResidual(ctx, p.linear(p.nullPoint()), 0, p.null.slope)
+	if err != nil || spread == 0 || spread > 100*wild*p.null.slope {
+		return false, err
+	}
+	p.null.slope, o.Problem, o.gradient.Linear, sol.t = spread, &p, p.newLinear(), p.nullPoint()
+	return true, nil
+}
+
+// seekThreshold seeks the threshold that the residuals of its own fit give back.
+func (o *objective) seekThreshold(ctx context.Context, s *Settings, way route, sol *Solution) error {
+	const mostRounds = 200
 	// The residuals are known only as well as the solver gets the coefficients.
 	tolerance := 10 * max(cmp.Or(s.Tol, DefaultTol), 1e-13)
 	if s.TolLoss > 0 || s.TolStep > 0 {
@@ -41,10 +75,6 @@ func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol
 		}
 		threshold = search.next(threshold, given)
 	}
-	if ctx.Err() != nil && sol.Solver != "" {
-		sol.Stop, sol.Message = optimize.Canceled, "interrupted"
-		return nil
-	}
 	return err
 }
 
@@ -56,7 +86,10 @@ func (o *objective) followHuberNoisily(ctx context.Context, s *Settings, way rou
 		return err
 	}
 	o.setThreshold(exact.Family().(loss.Huber).Threshold)
-	return o.follow(ctx, s, way, sol)
+	if err = o.follow(ctx, s, way, sol); err == nil && sol.Converged() && !exact.Converged() {
+		sol.Stop, sol.Message = exact.Stop, "while finding the Huber threshold, "+exact.Message
+	}
+	return err
 }
 
 // thresholdAt is the threshold for the residuals at t, which is expected within the given share of a guess.

@@ -53,14 +53,14 @@ func (sol *Solution) allowsInference(s *Settings) error {
 	return nil
 }
 
-// Covariance returns the classical covariance, or the sandwich estimate HC1 if robust.
-func (sol *Solution) Covariance(ctx context.Context, s *Settings, robust bool) (*Covariance, error) {
+// Covariance returns the kind of covariance that the settings ask for.
+func (sol *Solution) Covariance(ctx context.Context, s *Settings) (*Covariance, error) {
 	if err := sol.allowsInference(s); err != nil {
 		return nil, err
 	}
 	o := sol.objective
-	root, variance, err := sol.classicalRoot(ctx, robust)
-	if err == nil && robust {
+	root, variance, err := sol.classicalRoot(ctx, s.RobustSE)
+	if err == nil && s.RobustSE {
 		root, err = o.sandwich(ctx, sol.t, root)
 		variance = float64(o.Rows) / float64(o.residualDF())
 	}

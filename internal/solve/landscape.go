@@ -11,20 +11,6 @@ import (
 	"github.com/descent/descent/internal/record"
 )
 
-// Optimum solves the settings' problem by the fastest route, whatever solver they name.
-func (p *Problem) Optimum(ctx context.Context, s *Settings) (*Solution, error) {
-	quick := s.quick()
-	return p.Solve(ctx, &quick)
-}
-
-// quick is the same objective, with the solver left to be chosen.
-func (s *Settings) quick() Settings {
-	return Settings{
-		Family: s.Family, L1: s.L1, L2: s.L2, TuneL1: s.TuneL1, TuneL2: s.TuneL2, Raw: s.Raw, Solver: Auto,
-		Deadline: s.Deadline, FewPasses: s.FewPasses,
-	}
-}
-
 // Scene lays recorded runs out on the objective around the solution, in the coefficients of the raw or standardised
 // features. It uses up the recorders.
 func (sol *Solution) Scene(ctx context.Context, raw bool, recorders []*record.Recorder) (*record.Scene, error) {
@@ -58,23 +44,6 @@ func (sol *Solution) Scene(ctx context.Context, raw bool, recorders []*record.Re
 		scene.Coordinates = "raw features"
 	}
 	return scene, nil
-}
-
-// FullName is the name, with the class after it if there is one.
-func (p Parameter) FullName() string {
-	if p.Class == "" {
-		return p.Name
-	}
-	return p.Name + " [" + p.Class + "]"
-}
-
-// expand is the inverse of compact, and makes a copy.
-func (p *Problem) expand(values []float64) []float64 {
-	full := make([]float64, p.size())
-	for k := range p.outputs {
-		copy(p.of(k, full)[p.width()-p.coefficients():], values[k*p.coefficients():])
-	}
-	return full
 }
 
 // direction carries a difference of points into standard coordinates, in place.

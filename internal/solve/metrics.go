@@ -72,8 +72,8 @@ func newTally(ctx context.Context, data pass.Data, job *pass.Score, sums []float
 	return tally, nil
 }
 
-// Tally scores the solution on some rows of the data that it was fitted to.
-func (sol *Solution) Tally(ctx context.Context, subset pass.Subset) (*Tally, error) {
+// tally scores the solution on some rows of the data that it was fitted to.
+func (sol *Solution) tally(ctx context.Context, subset pass.Subset) (*Tally, error) {
 	o := sol.objective
 	data, job := o.data, scoreJob(o.linear(sol.t), sol.Family(), o.layout.Labels())
 	data.Subset = subset

@@ -47,10 +47,14 @@ func (p *Problem) fitNull(ctx context.Context) (err error) {
 		}
 		err = p.searchIntercept(ctx)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = p.measureNull(ctx)
 	}
-	return p.measureNull(ctx)
+	// Whole counts are never smaller than their noise, but rates in tiny units are.
+	if size := math.Sqrt(y.variance + y.mean*y.mean); p.family == (loss.Poisson{}) && size > 0 {
+		p.null.slope = min(p.null.slope, size)
+	}
+	return err
 }
 
 func (p *Problem) scoreNull(ctx context.Context) ([]float64, error) {

@@ -57,10 +57,11 @@ func Prepare(ctx context.Context, loaded *pass.Loaded, subset pass.Subset, s *Se
 	if _, gram := job.(*pass.Cross); !gram {
 		data.Keep = pass.KeepAll // the design has proved too wide to be fitted from one pass
 	}
-	data.Subset = pass.Subset{Seed: subset.Seed, Holdout: subset.Holdout}
+	data.Subset = pass.Subset{Seed: subset.Seed, Holdout: subset.Holdout, Spared: subset.Spared}
 	parts := []pass.Data{data}
 	if subset.Folds > 0 {
-		if err := s.afford((subset.Folds+1)*job.Size(), layout.Slots); err != nil {
+		// Each fold keeps its own sums, and the Gram matrix of the others.
+		if err := s.afford((2*subset.Folds+1)*job.Size(), layout.Slots); err != nil {
 			return nil, err
 		}
 		parts = make([]pass.Data, subset.Folds)
@@ -73,7 +74,17 @@ func Prepare(ctx context.Context, loaded *pass.Loaded, subset pass.Subset, s *Se
 	if err != nil {
 		return nil, err
 	}
+	if subset.Holdout > 0 && subset.Spared == nil {
+		if subset.Spared, err = rowsToSpare(ctx, loaded.Data, whole); err != nil {
+			return nil, err
+		} else if subset.Spared != nil {
+			return Prepare(ctx, loaded, subset, s)
+		}
+	}
 	p, err := newProblem(ctx, data, whole, s)
+	if err == nil && p.outputs > 1 && !s.Penalised() && p.canFormHessian() {
+		err = s.affordMatrices(p.size()) // better now than in the audit
+	}
 	for k := 0; err == nil && k < subset.Folds; k++ {
 		p.folds = append(p.folds, fold{parts[k], each[k]})
 	}
@@ -82,8 +93,11 @@ func Prepare(ctx context.Context, loaded *pass.Loaded, subset pass.Subset, s *Se
 
 func newProblem(ctx context.Context, data pass.Data, whole summary, s *Settings) (*Problem, error) {
 	p := &Problem{data: data, family: s.Family, summary: whole, weight: whole.weight(), zoom: 1}
-	if p.Rows, _ = pass.Header(whole.sums); p.Rows == 0 {
+	if p.Rows = int(whole.sums[pass.HeaderRows]); p.Rows == 0 {
 		return nil, errors.New("no rows are left to fit: hold out fewer")
+	}
+	if mean := p.weight / float64(p.Rows); !(mean > 1e-100 && mean < 1e100) {
+		return nil, errors.New("the weights are too large or too small to be squared: rescale them to a mean between 1e-100 and 1e100")
 	}
 	sp, constant, err := newSpace(data.Plan.Layout(), s.Family, whole)
 	if err != nil {
@@ -170,4 +184,21 @@ func (p *Problem) compact(values []float64) []float64 {
 		kept = append(kept, p.of(k, values)[1:]...)
 	}
 	return kept
+}
+
+// FullName is the name, with the class after it if there is one.
+func (p Parameter) FullName() string {
+	if p.Class == "" {
+		return p.Name
+	}
+	return p.Name + " [" + p.Class + "]"
+}
+
+// expand is the inverse of compact, and makes a copy.
+func (p *Problem) expand(values []float64) []float64 {
+	full := make([]float64, p.size())
+	for k := range p.outputs {
+		copy(p.of(k, full)[p.width()-p.coefficients():], values[k*p.coefficients():])
+	}
+	return full
 }

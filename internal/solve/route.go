@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/descent/descent/optimize"
@@ -92,4 +93,12 @@ func (o *objective) quasiNewton(metric func(v []float64)) stage {
 		quick.patience = 40 + o.size()/2
 	}
 	return quick
+}
+
+// Suits returns why the settings' solver cannot be used on the problem, if it cannot.
+func (p *Problem) Suits(s *Settings) error {
+	if name := s.Named(); name == OLS && !p.hasGram() || name == "newton" && s.hasL1() && !p.canFormHessian() {
+		return cmp.Or(s.Check(), fmt.Errorf("%d coefficients are too many to race solver %s: use lbfgs", p.size(), name))
+	}
+	return s.Check()
 }

@@ -3,9 +3,9 @@ package solve
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -77,18 +77,12 @@ func (sol *Solution) PenaltyPath(ctx context.Context, s *Settings, v *Validation
 		path.Penalties = append(path.Penalties, point.Penalty)
 	}
 	path.Values = make([][]float64, len(largest))
-	return path, o.walk(ctx, s.quick(), path.Penalties, func(at *Solution) error {
+	untimed := s.quick()
+	untimed.Deadline = time.Time{} // the fit is over
+	return path, o.walk(ctx, untimed, path.Penalties, func(at *Solution) error {
 		for k, i := range largest {
 			path.Values[k] = append(path.Values[k], at.t[i]*o.axis(i).sd/o.axis(i).unit)
 		}
 		return nil
 	})
-}
-
-// Suits returns why the settings' solver cannot be used on the problem, if it cannot.
-func (p *Problem) Suits(s *Settings) error {
-	if name := s.Named(); name == OLS && !p.hasGram() || name == "newton" && s.hasL1() && !p.canFormHessian() {
-		return cmp.Or(s.Check(), fmt.Errorf("%d coefficients are too many to race solver %s: use lbfgs", p.size(), name))
-	}
-	return s.Check()
 }

@@ -37,10 +37,12 @@ func Solvers() []string { return append([]string{Auto, OLS}, optimize.MethodName
 type Settings struct {
 	Family loss.Family
 	L1, L2 float64
-	// TuneL1 and TuneL2 have cross-validation choose that penalty.
-	TuneL1, TuneL2 bool
+	// AutoL1 and AutoL2 have cross-validation choose that penalty.
+	AutoL1, AutoL2 bool
 	// Raw makes the steps and the penalty act on the features as they are.
 	Raw bool
+	// RobustSE asks for the sandwich estimate HC1 in place of classical standard errors.
+	RobustSE bool
 
 	Solver string
 	Steps  optimize.Steps
@@ -73,10 +75,10 @@ type Iteration struct {
 	Coefficients, Gradient   []float64
 }
 
-func (s *Settings) hasL1() bool { return s.L1 > 0 || s.TuneL1 }
+func (s *Settings) hasL1() bool { return s.L1 > 0 || s.AutoL1 }
 
 // Penalised reports whether the objective has a penalty.
-func (s *Settings) Penalised() bool { return s.hasL1() || s.L2 > 0 || s.TuneL2 }
+func (s *Settings) Penalised() bool { return s.hasL1() || s.L2 > 0 || s.AutoL2 }
 
 // Named is the solver that the settings call for. Asking for a rate or a batch size asks for gradient descent.
 func (s *Settings) Named() string {
@@ -101,13 +103,33 @@ func (s *Settings) Noisy() bool {
 	return s.Named() == "adam" || s.Stochastic() && s.Named() != "svrg"
 }
 
+// lenient reports whether the user has asked for less than the optimum.
+func (s *Settings) lenient() bool {
+	return s.TolLoss > 0 || s.TolStep > 0 || s.Tol > DefaultTol
+}
+
+// quick is the same objective, with the solver left to be chosen.
+func (s *Settings) quick() Settings {
+	return Settings{
+		Family: s.Family, L1: s.L1, L2: s.L2, AutoL1: s.AutoL1, AutoL2: s.AutoL2, Raw: s.Raw, Solver: Auto,
+		Deadline: s.Deadline, Memory: s.Memory, FewPasses: s.FewPasses,
+	}
+}
+
+// probe returns the settings of a fit that only serves to judge another.
+func (s *Settings) probe(solver string) *Settings {
+	probe := s.quick()
+	probe.Solver, probe.probing = solver, true
+	return &probe
+}
+
 // Check refuses the combinations that cannot work, naming one that can. The family may still be unknown.
 func (s *Settings) Check() error {
 	name := s.Named()
 	switch {
 	case !slices.Contains(Solvers(), name):
 		return fmt.Errorf("unknown solver %q: choose from %s", name, strings.Join(Solvers(), ", "))
-	case s.TuneL1 && s.TuneL2:
+	case s.AutoL1 && s.AutoL2:
 		return errors.New("only one of --l1 and --l2 can be auto: give the other a value")
 	case s.hasL1() && (s.Noisy() || slices.Contains([]string{OLS, "bfgs", "cg"}, name)):
 		return fmt.Errorf("solver %s cannot reach the exact zeros of --l1: use auto, newton, lbfgs, batch, nesterov or svrg", name)
@@ -139,7 +161,7 @@ func (s *Settings) wantsGram(slots int) bool {
 	switch {
 	case s.Solver == OLS:
 		return slots <= maxDirect
-	case !s.Penalised() || s.Family == (loss.Gaussian{}) && (s.hasL1() || s.TuneL2):
+	case !s.Penalised() || s.Family == (loss.Gaussian{}) && (s.hasL1() || s.AutoL2):
 		return slots <= maxMatrix
 	}
 	return slots <= maxOptionalMatrix

@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -65,15 +66,37 @@ func (p *Problem) Solve(ctx context.Context, s *Settings) (*Solution, error) {
 		return nil, err
 	}
 	sol, err := p.solveFrom(ctx, s, start)
-	if err != nil || sol.Stop == optimize.Canceled {
-		return sol, err
-	}
-	for _, check := range []func(context.Context, *Settings, *Solution) error{sol.objective.refineLoss, sol.objective.audit, sol.objective.checkRate} {
-		if err := check(ctx, s, sol); err != nil {
-			return nil, err
+	for _, check := range []func(*objective, context.Context, *Settings, *Solution) error{
+		(*objective).refineLoss, (*objective).checkCollinear, (*objective).audit, (*objective).checkRate,
+	} {
+		if err == nil && sol.Stop != optimize.Canceled {
+			err = check(sol.objective, ctx, s, sol)
 		}
 	}
+	if err == nil || sol == nil || ctx.Err() == nil {
+		return sol, err
+	}
+	if sol.Stop == "" || sol.Usable() {
+		sol.Stop, sol.Message = optimize.Canceled, "interrupted"
+	}
 	return sol, nil
+}
+
+// Abandon returns the null model, as the outcome of a fit that was cut off before it could begin.
+func (p *Problem) Abandon(s *Settings, why *CutOff) *Solution {
+	sol := &Solution{Solver: s.Named(), Loss: p.null.loss, Objective: p.null.loss, objective: p.newObjective(s), t: p.nullPoint()}
+	if p.family == (loss.Huber{}) {
+		sol.objective.setThreshold(p.null.slope)
+		sol.Loss, sol.Objective = math.NaN(), math.NaN() // the null model knows only its squared loss
+	}
+	sol.Stop, sol.Message = why.Stop, why.Error()
+	return sol
+}
+
+// Optimum solves the settings' problem by the fastest route, whatever solver they name.
+func (p *Problem) Optimum(ctx context.Context, s *Settings) (*Solution, error) {
+	quick := s.quick()
+	return p.Solve(ctx, &quick)
 }
 
 func (p *Problem) solveFrom(ctx context.Context, s *Settings, start []float64) (*Solution, error) {
@@ -82,7 +105,7 @@ func (p *Problem) solveFrom(ctx context.Context, s *Settings, start []float64) (
 	if err != nil {
 		return nil, err
 	}
-	sol := &Solution{Reason: way.reason, objective: o, t: start}
+	sol := &Solution{Solver: s.Named(), Reason: way.reason, Objective: math.NaN(), objective: o, t: start}
 	if huber, ok := s.Family.(loss.Huber); ok && huber.Threshold > 0 {
 		o.setThreshold(huber.Threshold)
 	}
@@ -96,7 +119,7 @@ func (p *Problem) solveFrom(ctx context.Context, s *Settings, start []float64) (
 			err = o.follow(ctx, s, way, sol)
 		}
 	}
-	sol.Loss = max(sol.Objective-o.penalty(sol.t), 0)
+	sol.Loss = max(sol.Objective-sol.objective.penalty(sol.t), 0) // an audit may have changed the coordinates
 	return sol, err
 }
 
@@ -160,15 +183,6 @@ func (o *objective) solveDirectly(ctx context.Context, s *Settings, sol *Solutio
 		}
 	}
 	return nil
-}
-
-// refineLoss measures a squared loss on the rows, if it is too small a remainder for the Gram matrix to know.
-func (o *objective) refineLoss(ctx context.Context, _ *Settings, sol *Solution) (err error) {
-	if o.quadratic() && sol.Stop != Solved && sol.Loss < o.null.loss/maxMagnification {
-		sol.Loss, err = o.passLoss(ctx, sol.t, make([]float64, o.size()))
-		sol.Objective = sol.Loss + o.penalty(sol.t)
-	}
-	return err
 }
 
 func norm(x []float64) float64 { return floats.Norm(x, 2) }

@@ -21,7 +21,7 @@ type Statistics struct {
 }
 
 // Statistics follow R's lm and glm. Those that count coefficients need a fit with classical standard errors.
-func (sol *Solution) Statistics(s *Settings, robust bool) Statistics {
+func (sol *Solution) Statistics(s *Settings) Statistics {
 	p, none := sol.objective.Problem, math.NaN()
 	stats := Statistics{none, none, none, none, none, none, none, none, none, 0}
 	if huber, ok := sol.Family().(loss.Huber); ok {
@@ -41,11 +41,10 @@ func (sol *Solution) Statistics(s *Settings, robust bool) Statistics {
 	if !gaussian {
 		stats.AIC = stats.Deviance + 2*p.null.saturated + 2*free
 	} else if df > 0 {
-		_, logWeights := pass.Header(p.summary.sums)
-		stats.AIC = rows*(math.Log(2*math.Pi*stats.Deviance/rows)+1) - logWeights + 2*(free+1)
+		stats.AIC = rows*(math.Log(2*math.Pi*stats.Deviance/rows)+1) - p.summary.sums[pass.HeaderLogWeights] + 2*(free+1)
 		stats.ResidualSD = math.Sqrt(stats.Deviance / df)
 		stats.AdjustedR2 = 1 - (1-stats.R2)*(df+features)/df
-		if features > 0 && p.null.loss > 0 && !robust && !s.Noisy() {
+		if features > 0 && p.null.loss > 0 && !s.RobustSE && !s.Noisy() {
 			stats.F = max(stats.NullDeviance-stats.Deviance, 0) / features / (stats.Deviance / df)
 			stats.FPValue = mathext.RegIncBeta(df/2, features/2, min(stats.Deviance/stats.NullDeviance, 1))
 		}

@@ -44,22 +44,34 @@ func (s *Settings) Strategy(plan *design.Plan, shift pass.Shift, subset pass.Sub
 // summaryJob returns the job that summarises a design for the settings.
 func (s *Settings) summaryJob(layout *design.Layout, shift pass.Shift) (pass.Summary, error) {
 	shape := pass.Shape{Dense: layout.Dense, Slots: layout.Slots, Shift: shift, LessOffset: loss.OfResidual(s.Family)}
-	// Counted in vectors for L-BFGS; else in matrices: two of sums, the Gram matrix, its root and the inverse.
-	const vectors, matrices = 40, 5
-	var job pass.Summary = &pass.Moments{Shape: shape}
-	floats := vectors * layout.Slots * max(loss.Outputs(s.Family, len(layout.Labels())), 1)
 	if s.wantsGram(layout.Slots) {
-		job, floats = pass.NewCross(shape), matrices*layout.Slots*layout.Slots
-	} else if s.Solver == OLS {
+		return pass.NewCross(shape), s.affordMatrices(layout.Slots)
+	}
+	if s.Solver == OLS {
 		return nil, fmt.Errorf("%d columns are too many for solver ols, which stops at %d: use auto or lbfgs", layout.Slots, maxDirect)
 	}
-	return job, s.afford(floats, layout.Slots)
+	const vectors = 40 // of L-BFGS
+	size := layout.Slots * max(loss.Outputs(s.Family, len(layout.Labels())), 1)
+	return &pass.Moments{Shape: shape}, s.afford(vectors*size, size)
 }
 
-func (s *Settings) afford(floats, columns int) error {
-	if need := 8 * int64(floats); need > s.Memory {
-		return fmt.Errorf("a model of %d columns needs about %s, more than the %s allowed: raise --memory or use fewer columns",
-			columns, humanize.Bytes(uint64(need)), humanize.Bytes(uint64(s.Memory)))
+// affordMatrices counts the most matrices of all pairs of coefficients that a fit holds at once.
+func (s *Settings) affordMatrices(size int) error {
+	matrices := 5 // two of sums, the Gram matrix, its root and the inverse
+	if s.Family != (loss.Gaussian{}) {
+		matrices += 2 // the Hessian and its root
+	}
+	if s.RobustSE && !s.Penalised() {
+		matrices += 5 // the sandwich's
+	}
+	return s.afford(matrices*size*size, size)
+}
+
+func (s *Settings) afford(floats, coefficients int) error {
+	const program = 24 << 20
+	if need := 8 * int64(floats); need+min(need, program) > s.Memory {
+		return fmt.Errorf("a model of %d coefficients needs about %s, more than the %s allowed: raise --memory or use fewer columns",
+			coefficients, humanize.Bytes(uint64(need+min(need, program))), humanize.Bytes(uint64(s.Memory)))
 	}
 	return nil
 }

@@ -61,10 +61,8 @@ func newRacer(o *Options, race Race) (r *racer, err error) {
 		r.settings.Init = []float64{0} // the textbook's start, also for the solvers that take no rate
 	}
 	r.steps = optimize.Steps{BatchSize: o.BatchSize, NoShuffle: o.NoShuffle}
-	if o.Schedule != "" && o.Schedule != "constant" {
-		if r.steps.Schedule, err = optimize.ScheduleNamed(o.Schedule); err == nil && !r.racesRates() {
-			err = errors.New("--schedule scales a rate: give --rates too")
-		}
+	if r.steps.Schedule, err = o.schedule(); r.steps.Schedule != nil && !r.racesRates() {
+		err = errors.New("--schedule scales a rate: give --rates too")
 	}
 	if err = cmp.Or(err, o.checkValues(), r.chooseSolvers()); err != nil {
 		return nil, optionError{err}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/descent/descent/internal/design"
-	"github.com/descent/descent/internal/pass"
 	"github.com/descent/descent/internal/solve"
 	"github.com/descent/descent/table"
 )
@@ -23,16 +22,16 @@ func (p *prepared) result(ctx context.Context, o *Options, s *solve.Settings, so
 		Labels: slices.Clone(plan.Labels()), L1: s.L1, L2: s.L2,
 		Solver: Solver(sol.Solver), Reason: sol.Reason, Converged: sol.Converged(), Stop: sol.Stop.String(), Message: sol.Message,
 		Iterations: sol.Iterations, Rows: p.problem.Rows, RowsRead: p.loaded.Survey.Read, Loss: sol.Loss, Objective: sol.Objective,
-		Confidence: cmp.Or(o.Confidence, defaultConfidence), Statistics: Statistics(sol.Statistics(s, o.RobustSE)),
+		Confidence: cmp.Or(o.Confidence, defaultConfidence), Statistics: Statistics(sol.Statistics(s)),
 		Columns: p.columns(), Notes: p.notes(),
 	}
 	if r.Family == Gaussian && r.Statistics.Deviance < 1e-24*r.Statistics.NullDeviance {
 		r.Notes = append(r.Notes, "the fit is perfect, so any standard errors and p-values only measure rounding; is the target computed from the features?")
 	}
-	covariance, err := sol.Covariance(ctx, s, o.RobustSE)
+	covariance, err := sol.Covariance(ctx, s)
 	if errors.Is(err, solve.ErrNoInference) {
 		r.Notes = append(r.Notes, err.Error())
-	} else if err != nil {
+	} else if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	r.setCoefficients(p.problem.Parameters(), sol, covariance)
@@ -42,13 +41,15 @@ func (p *prepared) result(ctx context.Context, o *Options, s *solve.Settings, so
 	if validation != nil {
 		r.setValidation(p.subset.Folds, validation)
 	}
-	if p.subset.Holdout > 0 && sol.Usable() && ctx.Err() == nil {
-		tally, err := sol.Tally(ctx, pass.Subset{Seed: p.subset.Seed, Holdout: p.subset.Holdout, Held: true})
-		if err != nil {
+	if p.subset.Holdout > 0 && sol.Usable() {
+		switch metrics, err := sol.Holdout(ctx); {
+		case ctx.Err() != nil:
+		case err != nil:
 			return nil, err
-		}
-		if r.Holdout = new(Metrics(tally.Metrics())); r.Holdout.Rows == 0 {
+		case metrics.Rows == 0:
 			return nil, p.fault(errors.New("--holdout sets no row aside: raise it"))
+		default:
+			r.Holdout = new(Metrics(metrics))
 		}
 	}
 	r.Passes = p.passes(s, sol)

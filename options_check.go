@@ -5,11 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"sync"
 	"time"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/loss"
@@ -71,7 +67,7 @@ func (o *Options) checkValues() error {
 // settings leaves the family nil if the data is to decide it.
 func (o *Options) settings() (*solve.Settings, error) {
 	s := &solve.Settings{
-		L1: o.L1, L2: o.L2, TuneL1: o.AutoL1, TuneL2: o.AutoL2, Raw: o.NoStandardize,
+		L1: o.L1, L2: o.L2, AutoL1: o.AutoL1, AutoL2: o.AutoL2, Raw: o.NoStandardize, RobustSE: o.RobustSE,
 		Solver: string(cmp.Or(o.Solver, Auto)), Steps: optimize.Steps{Rate: o.Rate, BatchSize: o.BatchSize, NoShuffle: o.NoShuffle},
 		Init: o.Init, RandomInit: o.RandomInit, Seed: o.Seed,
 		MaxIter: o.MaxIter, Tol: o.Tol, TolLoss: o.TolLoss, TolStep: o.TolStep,
@@ -81,8 +77,8 @@ func (o *Options) settings() (*solve.Settings, error) {
 		s.Deadline = time.Now().Add(o.Timeout)
 	}
 	err := o.checkValues()
-	if err == nil && o.Schedule != "" && o.Schedule != "constant" {
-		s.Steps.Schedule, err = optimize.ScheduleNamed(o.Schedule)
+	if err == nil {
+		s.Steps.Schedule, err = o.schedule()
 	}
 	if err == nil && o.Family != "" {
 		s.Family, err = loss.Named(string(o.Family))
@@ -94,6 +90,14 @@ func (o *Options) settings() (*solve.Settings, error) {
 		return nil, optionError{err}
 	}
 	return s, nil
+}
+
+// schedule is nil for a constant rate.
+func (o *Options) schedule() (optimize.Schedule, error) {
+	if o.Schedule == "" || o.Schedule == "constant" {
+		return nil, nil
+	}
+	return optimize.ScheduleNamed(o.Schedule)
 }
 
 func (o *Options) spec() design.Spec {
@@ -111,26 +115,3 @@ func (o *Options) folds() int {
 	}
 	return o.CV
 }
-
-func (r *Resources) threads() int { return cmp.Or(r.Threads, runtime.GOMAXPROCS(0)) }
-
-func (r *Resources) memory() int64 {
-	if r.Memory > 0 {
-		return r.Memory
-	}
-	return DefaultMemory()
-}
-
-// DefaultMemory is half of the memory that the machine or container has.
-func DefaultMemory() int64 { return defaultMemory() }
-
-var defaultMemory = sync.OnceValue(func() int64 {
-	total, err := memlimit.FromSystem()
-	if err != nil {
-		total = 4 << 30
-	}
-	if limit, err := memlimit.FromCgroup(); err == nil {
-		total = min(total, limit)
-	}
-	return int64(total / 2)
-})

@@ -1,0 +1,66 @@
+package solve
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/loss"
+	"github.com/descent/descent/optimize"
+)
+
+// refineLoss measures a squared loss on the rows, if it is too small a remainder for the Gram matrix to know:
+// beside the target's variance, or beside large coefficients that cancel.
+func (o *objective) refineLoss(ctx context.Context, _ *Settings, sol *Solution) error {
+	terms := o.null.loss
+	if sol.Usable() {
+		terms = max(terms, kernel.Dot(sol.t, sol.t)/2)
+	}
+	if !o.quadratic() || sol.Stop == Solved || !(sol.Loss < terms/maxMagnification) {
+		return nil
+	}
+	measured, err := o.passLoss(ctx, sol.t, make([]float64, o.size()))
+	if err == nil {
+		sol.Loss, sol.Objective = measured, measured+o.penalty(sol.t)
+	}
+	return err
+}
+
+// checkCollinear withdraws a claim of convergence that rests on nearly collinear columns, between which the gradient
+// is tiny however far off the minimum is. The families that flatten out have the audit for that.
+func (o *objective) checkCollinear(ctx context.Context, s *Settings, sol *Solution) error {
+	if !loss.OfResidual(o.family) || o.factored == nil || !sol.Converged() || sol.Stop == Solved || s.lenient() || !o.factored.hasSmallPivot() {
+		return nil
+	}
+	excess, share := sol.Loss-o.factored.minimum, 1e-6
+	if !o.quadratic() {
+		// Huber's loss bends no more than the squared one, so it has at least as much left to gain.
+		grad := make([]float64, o.size())
+		if _, err := o.passLoss(ctx, sol.t, grad); err != nil {
+			return err
+		}
+		o.factored.root.Forward(grad)
+		excess = kernel.Dot(grad, grad) / 2
+	}
+	if s.Noisy() {
+		share = 1e-4
+	}
+	if excess > share*sol.Loss+1e-12*o.scale*o.scale {
+		cure := "drop one of them, or add --l2"
+		if o.quadratic() {
+			cure = "use --solver auto"
+		}
+		sol.Stop = optimize.Stalled
+		sol.Message = fmt.Sprintf("nearly collinear columns flatten the gradient, yet the loss is %.3g above its minimum: %s", excess, cure)
+	}
+	return nil
+}
+
+func (f *factored) hasSmallPivot() bool {
+	for j := range f.root.Rows {
+		if f.root.Row(j)[j] < surePivot {
+			return true
+		}
+	}
+	return false
+}
