@@ -78,6 +78,9 @@ func flagSections(cmd *cobra.Command, width int) (sections []string) {
 	var headings []string
 	groups := map[string]*flagGroup{}
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if f.Hidden {
+			return
+		}
 		heading := cmp.Or(strings.Join(f.Annotations[groupKey], ""), "Other")
 		if !slices.Contains(headings, heading) {
 			headings, groups[heading] = append(headings, heading), &flagGroup{}

@@ -45,25 +45,37 @@ func (s *Source) refuseSubtotals(records []record) error {
 	g := group{columns: s.columns, sums: make([]columnSum, len(s.columns))}
 	for len(records) > 0 {
 		for _, r := range records {
-			if g.add(r) {
-				return s.errorAt(r.offset, fmt.Sprintf("the row that begins with %q is a subtotal of the %d rows above it, and no data: remove the subtotals",
-					cell.Excerpt(r.lead()), g.rows))
-			}
+			g.add(r)
 		}
 		next := records[len(records)-1].end
-		if !s.totalled || next-s.start > subtotalReach {
+		if !s.totalled || g.tried >= enoughTrials || next-s.start > subtotalReach {
 			break
 		}
 		records, _ = s.records(next, sampleBytes, 1, math.MaxInt) // a reader will report any flaw
 	}
-	return nil
+	// A level such as "Total Loss" adds up now and then by chance, but not as a rule.
+	if 2*g.added <= g.tried || g.added < 3 && !g.convincing {
+		return nil
+	}
+	return s.errorAt(g.first.offset, fmt.Sprintf("the row that begins with %q is a subtotal of the %d rows above it: remove the subtotals",
+		cell.Excerpt(g.first.lead()), g.firstRows))
 }
 
-// A group is the rows since the start, or since the last that spoke of a total.
+// enoughTrials is how many rows that speak of a total tell subtotals from a level.
+const enoughTrials = 20
+
+// A group is the rows since the start, or since the last that looked like a subtotal.
 type group struct {
 	columns []table.Column
 	sums    []columnSum
 	rows    int
+
+	// tried counts the rows that looked like subtotals, and added those that did add up.
+	tried, added int
+	// convincing says that one of them added up in at least half of its numbers.
+	convincing bool
+	first      record
+	firstRows  int
 }
 
 type columnSum struct {
@@ -71,10 +83,29 @@ type columnSum struct {
 	filled       int
 }
 
-// add takes in a row, and reports whether it is the group's subtotal: it must add up, and have a label that says so.
-// With no label, all its numbers must add up, and it must leave a cell empty that every other row fills.
-func (g *group) add(r record) bool {
-	proofs, misses, gap := 0, 0, false
+// add takes in a row. It looks like a subtotal if a label says so, or if all its numbers add up and it leaves
+// a cell empty that every other row fills.
+func (g *group) add(r record) {
+	proofs, misses, gap := g.sum(r)
+	if !r.mentionsTotal() && (!gap || proofs < 2 || misses > 0 || g.rows < 3) {
+		g.rows++
+		return
+	}
+	if g.rows > 1 {
+		g.tried++
+	}
+	if proofs > 0 {
+		if g.added++; g.added == 1 {
+			g.first, g.firstRows = r, g.rows
+		}
+		g.convincing = g.convincing || proofs >= misses
+	}
+	g.rows = 0
+	clear(g.sums)
+}
+
+// sum adds a row to the sums. It counts the numbers that were sums of several cells, and those that were no sum.
+func (g *group) sum(r record) (proofs, misses int, gap bool) {
 	for i := range g.columns {
 		c, text := &g.sums[i], r.cell(i)
 		if len(text) == 0 {
@@ -95,13 +126,5 @@ func (g *group) add(r record) bool {
 		}
 		c.sum, c.largest = c.sum+x, max(c.largest, math.Abs(x))
 	}
-	labelled := r.mentionsTotal()
-	if labelled && proofs > 0 || gap && proofs > 1 && misses == 0 && g.rows > 2 {
-		return true
-	}
-	if g.rows++; labelled {
-		g.rows = 0
-		clear(g.sums)
-	}
-	return false
+	return proofs, misses, gap
 }

@@ -178,6 +178,10 @@ func TestSubtotals(t *testing.T) {
 		{name: "named", text: header + group + "Bern Total,15,440\n" + group + "Bern Total,15,440\nGrand Total,15,880\n", want: refused},
 		{name: "no label", text: header + group + ",45,440\n" + group, want: refused},
 		{name: "past the sample", text: header + strings.Repeat(group, 1000) + "Total A,,440000\n" + group + "Total B,,440\n", want: "error: t.csv line 3002...subtotal"},
+		{
+			name: "a level that adds up by chance", text: "harm,cars\nMinor,1\nMinor,1\nTotal Loss,2\nMinor,3\nMinor,1\nTotal Loss,1\n",
+			want: "harm,cars | <Minor>,1 | <Minor>,1 | <Total Loss>,2 | <Minor>,3 | <Minor>,1 | <Total Loss>,1",
+		},
 		{name: "a firm", text: "firm,y\nBP,1\nEni,2\nTotal SA,4\nOMV,7\n", want: "firm,y | <BP>,1 | <Eni>,2 | <Total SA>,4 | <OMV>,7"},
 	})
 }
