@@ -44,12 +44,13 @@ func (r *sampler) epoch(ctx context.Context, x, mean []float64, rate float64, ba
 		w := r.windows[i%len(r.windows)]
 		return w, w.fill(i * size)
 	}, func(w *window) error {
-		for from, to := w.from, 0; from < w.to; from = to {
-			to = min((from/every+1)*every, w.to)
+		for from := w.from; from < w.to; {
+			to := min((from/every+1)*every, w.to)
 			if e.step(w, from-w.from, to-w.from); mean != nil && to%every == 0 {
 				r.store(r.point, r.sample)
 				kernel.Axpy(mean, 1, r.sample)
 			}
+			from = to
 		}
 		return nil
 	})
