@@ -27,6 +27,9 @@ func TestHuberIgnoresHowWildATargetIs(t *testing.T) {
 			wantSameFit(t, got, want, 1e-7)
 		}
 	}
+	noisy := fit(1e20, descent.Adam)
+	noisy.Loss = want.Loss
+	wantSameFit(t, noisy, want, 0.05)
 }
 
 func where[T any](condition bool, yes, no T) T {
@@ -118,4 +121,13 @@ func TestSGDConvergesOnASpilledTableSortedByItsTarget(t *testing.T) {
 	want := mustFit(t, src, descent.Options{Target: "y"})
 	got := mustFit(t, src, descent.Options{Target: "y", Solver: descent.SGD, MaxIter: 50, Resources: descent.Resources{Memory: 40 << 20}})
 	wantClose(t, "loss", got.Loss, want.Loss, 1e-4)
+}
+
+func TestAFarStartLeavesTheLossItsDigits(t *testing.T) {
+	src := openText(t, "area,price\n1000,200\n1500,260\n2000,330\n2500,380\n")
+	for _, solver := range []descent.Solver{descent.LBFGS, descent.BFGS, descent.CG} {
+		for _, far := range []float64{1e6, 1e17} {
+			wantClose(t, "loss", mustFit(t, src, descent.Options{Target: "price", Solver: solver, Init: []float64{far, far}}).Loss, 8.75, 1e-9)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/loss"
 )
 
 // excess returns the measure of a noisy solver: the share by which the objective exceeds its minimum.
@@ -13,7 +14,10 @@ import (
 // that of the null model, so before a run may stop on it, a few quasi-Newton steps look ahead to the minimum.
 func (o *objective) excess(ctx context.Context, s *Settings, f *frame, tolerance float64) func(x, grad []float64) (float64, error) {
 	// A perfect fit has no loss to take a share of.
-	floor, minimum := 1e-10*o.scale*o.scale/o.null.curvature, math.NaN()
+	floor, ceiling, minimum := 1e-10*o.scale*o.scale/o.null.curvature, math.Inf(1), math.NaN()
+	if o.family == (loss.Huber{}) {
+		ceiling = o.null.slope * o.null.slope // any more is a wild target's, which no fit can lessen
+	}
 	metric, byT, step := o.nullMetric(), make([]float64, o.size()), make([]float64, o.size())
 	return func(x, grad []float64) (float64, error) {
 		value := o.lastValue
@@ -22,7 +26,7 @@ func (o *objective) excess(ctx context.Context, s *Settings, f *frame, tolerance
 			copy(step, byT)
 			metric(step)
 			gain := kernel.Dot(byT, step) / 2
-			if estimate := gain / max(value-gain, floor); estimate > tolerance || o.quadratic() {
+			if estimate := gain / max(min(value-gain, ceiling), floor); estimate > tolerance || o.quadratic() {
 				return estimate, nil
 			}
 			f.toStandard(byT, x)

@@ -26,6 +26,8 @@ func (o *objective) follow(ctx context.Context, s *Settings, way route, sol *Sol
 		if err != nil {
 			return err
 		}
+		// A line search works out a quadratic's values from the last, which from far away leaves them no digits.
+		problem.Quadratic = o.family == (loss.Gaussian{}) && norm(sol.t) <= 100*o.scale
 		result, err := optimize.Minimize(ctx, problem, x, o.auditIfLong(ctx, s, options, next.frame, sol))
 		if err == errAudited {
 			return nil
@@ -50,7 +52,7 @@ func (o *objective) follow(ctx context.Context, s *Settings, way route, sol *Sol
 // problem presents the objective to a stage's method, in the stage's frame.
 func (o *objective) problem(ctx context.Context, s *Settings, next stage) (optimize.Problem, error) {
 	f, t, byT := next.frame, make([]float64, o.size()), make([]float64, o.size())
-	problem := optimize.Problem{L1: f.lasso(o.lasso), Quadratic: o.family == (loss.Gaussian{}), Func: func(x, grad []float64) (float64, error) {
+	problem := optimize.Problem{L1: f.lasso(o.lasso), Func: func(x, grad []float64) (float64, error) {
 		f.toStandard(t, x)
 		value, err := o.smooth(ctx, t, byT)
 		f.gradientFromStandard(grad, byT)

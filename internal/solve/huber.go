@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/optimize"
@@ -15,9 +16,13 @@ func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol
 	if s.Noisy() {
 		return o.followHuberNoisily(ctx, s, way, sol)
 	}
-	for {
+	for wild := false; ; {
 		if err := o.seekThreshold(ctx, s, way, sol); err != nil || !sol.Converged() {
 			return err
+		}
+		// Below this share of the targets' spread, the threshold no longer sets the scale of the gradient.
+		if wild = wild || sol.Family().(loss.Huber).Threshold < finestHuberScale*o.null.slope; !wild {
+			return nil
 		}
 		moved, err := o.recentre(ctx, sol)
 		if err == nil && moved {
@@ -32,15 +37,11 @@ func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol
 // recentre moves the origin and scale to the bulk of the targets, if a wild one such as 1e20 has dragged the mean
 // and standard deviation so far that the other residuals are lost in their rounding.
 func (o *objective) recentre(ctx context.Context, sol *Solution) (moved bool, err error) {
-	const wild = 1e-5
-	if sol.Family().(loss.Huber).Threshold > wild*o.null.slope {
-		return false, nil
-	}
 	p, sp := *o.Problem, *o.space
 	sp.origin += sol.t[0]
 	p.space, sp.shift.Target = &sp, sp.origin
 	spread, err := p.data.MedianResidual(ctx, p.linear(p.nullPoint()), 0, p.null.slope)
-	if err != nil || spread == 0 || spread > 100*wild*p.null.slope {
+	if err != nil || spread == 0 || spread > p.null.slope/10 {
 		return false, err
 	}
 	p.null.slope, o.Problem, o.gradient.Linear, sol.t = spread, &p, p.newLinear(), p.nullPoint()
@@ -84,6 +85,15 @@ func (o *objective) followHuberNoisily(ctx context.Context, s *Settings, way rou
 	exact, err := o.solveFrom(ctx, s.probe(Auto), o.nullPoint())
 	if err != nil {
 		return err
+	}
+	if recentred := exact.objective.Problem; recentred != o.Problem {
+		if !slices.Equal(sol.t, o.nullPoint()) {
+			sol.t[0] += o.origin - recentred.origin
+		}
+		o.Problem, o.gradient.Linear = recentred, recentred.newLinear()
+		if way, err = o.route(s); err != nil {
+			return err
+		}
 	}
 	o.setThreshold(exact.Family().(loss.Huber).Threshold)
 	if err = o.follow(ctx, s, way, sol); err == nil && sol.Converged() && !exact.Converged() {

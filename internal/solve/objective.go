@@ -166,11 +166,13 @@ func (o *objective) lossHessian(ctx context.Context, t []float64) (kernel.Matrix
 	return o.hessian, nil
 }
 
+const finestHuberScale = 1e-5
+
 // setThreshold changes the threshold of the Huber loss.
 func (o *objective) setThreshold(threshold float64) {
 	o.gradient.Family, o.hessianAt, o.sumsAt = loss.Huber{Threshold: threshold}, nil, nil
 	// No slope exceeds the threshold, but the gradient cannot be known more finely than the target's rounding.
-	o.scale = max(min(threshold, o.null.slope), 1e-5*o.null.slope)
+	o.scale = max(min(threshold, o.null.slope), finestHuberScale*o.null.slope)
 }
 
 // optimality is the scale-free size of a gradient.
