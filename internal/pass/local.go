@@ -16,9 +16,9 @@ type Local struct {
 	// Progress, if set, hears how many splits of a pass over the source are done. Calls come one at a time.
 	Progress func(done, splits int)
 
-	src     table.Source
-	memory  int64
-	workers []*worker
+	src              table.Source
+	memory, reserved int64
+	workers          []*worker
 	// catalog gave the codes in the store, and binder puts them in order once the plan has closed.
 	catalog *design.Catalog
 	store   *store
@@ -84,16 +84,20 @@ func (l *Local) prepare(task *Task) error {
 	for _, w := range l.workers {
 		w.reader, w.encoder = nil, nil
 	}
-	if task.Plan.Open || l.store == nil {
+	// What a solver makes of a job's sums is about a dozen times their size, and kept blocks must make way for it.
+	const room = 12 * 8
+	l.reserved = max(l.reserved, room*int64(task.size()))
+	budget := l.memory - baseMemory - int64(len(l.workers))*threadMemory - l.reserved
+	if task.Plan.Open || l.store == nil || !l.store.dealt && l.store.grown > max(budget, 0)+baseMemory/4 {
 		if err := l.Close(); err != nil {
 			return err
 		}
-		l.store = &store{splits: make([][]record, l.src.Splits()), budget: l.memory - baseMemory - int64(len(l.workers))*threadMemory}
+		l.store = &store{splits: make([][]record, l.src.Splits())}
 		l.catalog = design.NewCatalog(task.Plan)
 	} else if l.binder == nil {
 		l.binder = design.NewBinder(task.Plan.Layout(), l.catalog)
 	}
-	l.store.keep = task.Keep
+	l.store.keep, l.store.budget = task.Keep, budget
 	return nil
 }
 

@@ -76,6 +76,33 @@ func load(t *testing.T, spec design.Spec, columns ...table.Values) Data {
 	return loaded.Data
 }
 
+func TestKeptBlocksMakeWayForALargeJob(t *testing.T) {
+	const rows = 3_000_000
+	data := load(t, design.Spec{Target: "y"}, table.Floats("y", slices.Repeat([]float64{1, 3}, rows/2)))
+	local := data.Runner.(*Local)
+	local.memory = 80 << 20
+	if local.store.grown < 8*rows {
+		t.Fatalf("only %d bytes were kept", local.store.grown)
+	}
+	for range 2 { // from the source, and then from disk
+		sums, err := data.Sum(t.Context(), &padded{Moments{}, 300_000})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if sum := new(Moments).Product(sums, Y, One); sum != 2*rows || local.store.grown > 0 || local.store.fileSize < 8*rows {
+			t.Fatalf("the sum is %v, with %d bytes in memory and %d on disk", sum, local.store.grown, local.store.fileSize)
+		}
+	}
+}
+
+// padded is a job with more sums than it uses.
+type padded struct {
+	Moments
+	size int
+}
+
+func (p *padded) Size() int { return p.size }
+
 func TestMedianResidualIsExact(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, rows := range []int{1, 2, 3, 10, 11, 5000, 30_001} {

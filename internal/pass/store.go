@@ -16,6 +16,8 @@ type store struct {
 	splits [][]record
 	keep   Keep
 	budget int64
+	// dealt says that a deck points into the store, which must therefore stay.
+	dealt bool
 
 	mutex    sync.Mutex
 	arena    []byte
