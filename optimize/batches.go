@@ -70,7 +70,7 @@ func (b *batches) shuffle() {
 	case b.terms.Shuffle != nil:
 		b.terms.Shuffle(b.random.Uint64())
 	default:
-		shuffle.Indexes(b.order, &b.random)
+		shuffle.Indexes(b.order, b.random.Uint64())
 	}
 }
 

@@ -3,7 +3,6 @@ package pass
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/descent/descent/internal/design"
@@ -112,7 +111,7 @@ func (d *Deck) cut(pileOf func(card int) int) {
 	}
 }
 
-func (d *Deck) shuffleOrder() { shuffle.Indexes(d.order, rand.NewPCG(d.seed, uint64(d.inHand))) }
+func (d *Deck) shuffleOrder() { shuffle.Indexes(d.order, d.seed+uint64(d.inHand)) }
 
 // pickUp loads a pile.
 func (d *Deck) pickUp(pile int) error {

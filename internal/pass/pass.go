@@ -101,7 +101,11 @@ func (t *Task) size() int {
 // span is the number of splits that share one state. Clearing and merging a large state must stay cheap beside
 // filling it, while a large source still has parts enough for many cores.
 func (t *Task) span(splits int) int {
-	const sumsPerPass, splitsPerPart, fewestParts = 1 << 21, 128, 4
+	const sumsPerPass, fewestParts = 1 << 21, 4
+	splitsPerPart := 128
+	if cross, ok := t.Job.(*Cross); ok && cross.Dense == cross.Slots {
+		splitsPerPart = 8 // every row adds to every sum
+	}
 	parts := max(sumsPerPass/max(t.size(), 1), splits/splitsPerPart, fewestParts)
 	return max(1, (splits+parts-1)/parts)
 }

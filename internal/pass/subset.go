@@ -3,6 +3,8 @@ package pass
 import (
 	"math"
 	"slices"
+
+	"github.com/descent/descent/internal/shuffle"
 )
 
 // A Subset picks rows by their number among the usable rows, so the choice is the same in every file format.
@@ -33,14 +35,6 @@ func (s Subset) WithFolds(folds, rows int) Subset {
 
 func (s *Subset) all() bool { return s.Holdout == 0 && s.Folds == 0 && s.Stride <= 1 }
 
-// draw is a random number below n that depends only on the seed and the key (SplitMix64).
-func (s *Subset) draw(key, n int) int {
-	x := (s.Seed*0xd1342543de82ef95 + uint64(key) + 1) * 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return int((x ^ x>>31) % uint64(n))
-}
-
 // held sets aside one row at random from each stretch of 1/Holdout rows.
 func (s *Subset) held(row int) bool {
 	start := func(stretch int) int { return int(math.Ceil(float64(stretch) / s.Holdout)) }
@@ -48,7 +42,7 @@ func (s *Subset) held(row int) bool {
 	for start(stretch) > row {
 		stretch--
 	}
-	if row != start(stretch)+s.draw(-1-stretch, start(stretch+1)-start(stretch)) {
+	if row != start(stretch)+shuffle.Draw(s.Seed, -1-stretch, start(stretch+1)-start(stretch)) {
 		return false
 	}
 	_, spared := slices.BinarySearch(s.Spared, row)
@@ -57,11 +51,13 @@ func (s *Subset) held(row int) bool {
 
 // sampled draws on keys of its own, so that it is independent of the holdout.
 func (s *Subset) sampled(row int) bool {
-	return s.Stride <= 1 || row%s.Stride == s.draw(math.MinInt+row/s.Stride, s.Stride)
+	return s.Stride <= 1 || row%s.Stride == shuffle.Draw(s.Seed, math.MinInt+row/s.Stride, s.Stride)
 }
 
 // fold deals each group of Folds runs to the folds, beginning at a random one.
-func (s *Subset) fold(run int) int { return (run + s.draw(run/s.Folds, s.Folds)) % s.Folds }
+func (s *Subset) fold(run int) int {
+	return (run + shuffle.Draw(s.Seed, run/s.Folds, s.Folds)) % s.Folds
+}
 
 // touches reports whether some of count rows, from the given number on, may be chosen.
 func (s *Subset) touches(first, count int) bool {

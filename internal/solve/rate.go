@@ -19,7 +19,8 @@ func (o *objective) checkRate(ctx context.Context, s *Settings, sol *Solution) e
 	if sol.Stop == optimize.Diverged {
 		sol.Message = strings.Replace(sol.Message, "the value", "the loss", 1)
 	}
-	failed := sol.Stop == optimize.Diverged || sol.Stop == optimize.IterationLimit && (o.quadratic() || sol.Loss > o.null.loss)
+	// At a limit, it is only worth passes over the rows if the run has done worse than no features would.
+	failed := sol.Stop == optimize.Diverged || sol.Stop == optimize.IterationLimit && (o.quadratic() && !s.Stochastic() || sol.Loss > o.null.loss)
 	if s.Steps.Rate == 0 || !failed || s.Named() == "adam" { // whose steps are about the rate, whatever the curvature
 		return nil
 	}
