@@ -22,9 +22,6 @@ class Job:
     columns: list[str] | None = None
     # A peer counts only if its objective is within this share of the best.
     tolerance: float = 1e-6
-    # How many times the peer's excess over the best descent may have. Above 1 only where that is a matter of chance:
-    # after shuffles, and for Huber, whose threshold moves the loss either way.
-    slack: float = 1
     group: str = "headline"
 
 
@@ -100,9 +97,8 @@ HEADLINE = {
             "standard-50",
             target,
             {"NumPy, unshuffled": steps(size, 1, rate)} | OPTIMUM,
-            fixed_steps("minibatch", rate, 1, BatchSize=size),
+            fixed_steps("minibatch", 0, 1, BatchSize=size),
             tolerance=1,
-            slack=2,
         )
         for size, rate, target in [(32, 0.01, 8), (256, 0.03, 2)]
     },
@@ -147,7 +143,7 @@ SHAPES = {
     "gaps": Job("… 10% of cells missing", "gaps.csv", 1, NUMPY),
     "weights": Job("… with weights", "weights.csv", 1, {"polars + NumPy": peers.weighted_file}, "--weights w"),
     "gzip": Job("… gzip", "plain.csv.gz", 1, NUMPY),
-    "huber": Job("… Huber", "outliers.csv", 1, {"polars + NumPy": after_polars(peers.reweighted)}, "--family huber", "huber", slack=np.inf),
+    "huber": Job("… Huber", "outliers.csv", 1, {"polars + NumPy": after_polars(peers.reweighted)}, "--family huber", "huber"),
     "robust": Job("… robust errors", "plain.csv", 1, {"polars + NumPy": after_polars(peers.with_sandwich)}, "--se robust"),
     "report": Job("… with `--report` (the peer draws nothing)", "plain.csv", 1, NUMPY, "--report report.html"),
     "columns": Job(

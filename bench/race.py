@@ -23,8 +23,13 @@ from judge import Judge
 from workloads import HOME
 
 DESCENT = str(HOME / "bin" / "descent")
-# What holds everyone to AVX2. polars is built for it anyway.
-AVX2 = {"DESCENT_CPU": "avx2", "OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR"}
+# What holds everyone to AVX2. polars is built for it anyway. OpenBLAS's Haswell kernels crash on a newer CPU's cache size.
+AVX2 = {
+    "DESCENT_CPU": "avx2",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "OPENBLAS_L2_SIZE": "512",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+}
 # A gap this small is the rounding of the objective.
 ROUNDING = 1e-10
 
@@ -114,7 +119,7 @@ def race(key: str, env: dict[str, str], variants: dict[str, dict[str, str]]) -> 
     close = [entry for entry in rivals if entry.objective / best - 1 <= job.tolerance]
     peer = min(close or rivals, key=lambda entry: entry.seconds)
     our_gap, their_gap = ours.objective / best - 1, peer.objective / best - 1
-    fair = our_gap <= min(job.slack * max(their_gap, ROUNDING), job.tolerance)
+    fair = our_gap <= min(max(their_gap, ROUNDING), job.tolerance)
     ratio = peer.seconds / ours.seconds
     cells = [
         job.title,

@@ -64,7 +64,7 @@ func (d Data) Deck(ctx context.Context) (*Deck, error) {
 		}
 	}
 	local.store.dealt = true
-	deck := &Deck{local: local, subset: d.Subset, piles: int(local.store.fileSize/pileBytes) + 1}
+	deck := &Deck{local: local, subset: d.Subset, piles: int(local.store.spilled()/pileBytes) + 1}
 	for split, records := range local.store.splits {
 		first := d.firsts[split]
 		for i := range records {

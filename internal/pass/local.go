@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,14 +34,14 @@ const baseMemory, threadMemory = 48 << 20, 8 << 20
 func NewLocal(src table.Source, threads int, memory int64) *Local {
 	l := &Local{src: src, memory: memory}
 	for range max(1, min(int64(threads), memory/4/threadMemory)) {
-		l.workers = append(l.workers, &worker{Local: l})
+		l.workers = append(l.workers, &worker{Local: l, thread: len(l.workers)})
 	}
 	return l
 }
 
 // Close lets go of the kept blocks.
 func (l *Local) Close() error {
-	err := l.store.close()
+	err := l.store.eachSpill((*spill).close)
 	l.store, l.binder = nil, nil
 	return err
 }
@@ -77,7 +78,7 @@ func (l *Local) RunSplits(ctx context.Context, task *Task, from, to int) (*State
 		}
 		return nil
 	})
-	return total, err
+	return total, cmp.Or(err, l.store.eachSpill((*spill).flush))
 }
 
 func (l *Local) prepare(task *Task) error {
@@ -92,7 +93,7 @@ func (l *Local) prepare(task *Task) error {
 		if err := l.Close(); err != nil {
 			return err
 		}
-		l.store = &store{splits: make([][]record, l.src.Splits())}
+		l.store = &store{splits: make([][]record, l.src.Splits()), spills: make([]spill, len(l.workers))}
 		l.catalog = design.NewCatalog(task.Plan)
 	} else if l.binder == nil {
 		l.binder = design.NewBinder(task.Plan.Layout(), l.catalog)
@@ -113,6 +114,7 @@ func (l *Local) newSums(n int) []float64 {
 // A worker is what one thread keeps from split to split.
 type worker struct {
 	*Local
+	thread       int
 	reader       table.Reader
 	encoder      *design.Encoder
 	scratch      Scratch
@@ -198,7 +200,7 @@ func (w *worker) read(task *Task, state *State, split int, add func(*design.Bloc
 	before := state.Survey.Rows
 	err := Encode(w.src, w.reader, w.encoder, state.Survey, split, func(_ *table.Block, b *design.Block) (err error) {
 		if records != nil && b.Rows > 0 {
-			if records, err = w.store.add(records, b, !task.Plan.Open, &w.buffer); err != nil {
+			if records, err = w.store.add(records, b, !task.Plan.Open, w.thread, &w.buffer); err != nil {
 				return err
 			}
 		}

@@ -89,8 +89,8 @@ func TestKeptBlocksMakeWayForALargeJob(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if sum := new(Moments).Product(sums, Y, One); sum != 2*rows || local.store.grown > 0 || local.store.fileSize < 8*rows {
-			t.Fatalf("the sum is %v, with %d bytes in memory and %d on disk", sum, local.store.grown, local.store.fileSize)
+		if sum := new(Moments).Product(sums, Y, One); sum != 2*rows || local.store.grown > 0 || local.store.spilled() < 8*rows {
+			t.Fatalf("the sum is %v, with %d bytes in memory and %d on disk", sum, local.store.grown, local.store.spilled())
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"os"
 	"unsafe"
 
 	"github.com/descent/descent/internal/design"
@@ -17,7 +18,9 @@ type record struct {
 	weight, offsets, value, start, index, codes int
 	size                                        int
 
+	// The bytes are in memory, or else in a file.
 	memory []byte
+	file   *os.File
 	offset int64
 	// bound says that memory holds slots and classes, and no longer provisional codes.
 	bound bool

@@ -1,12 +1,11 @@
 package pass
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"sync"
 
 	"github.com/descent/descent/internal/design"
-	"github.com/descent/descent/internal/tempfile"
 )
 
 // A store keeps blocks, so that later passes need not parse them again.
@@ -16,24 +15,32 @@ type store struct {
 	splits [][]record
 	keep   Keep
 	budget int64
+	// spills has one for each thread.
+	spills []spill
 	// dealt says that a deck points into the store, which must therefore stay.
 	dealt bool
 
-	mutex    sync.Mutex
-	arena    []byte
-	grown    int64
-	file     *os.File
-	fileSize int64
+	mutex sync.Mutex
+	arena []byte
+	grown int64
 }
 
 // someMemory is what KeepSome may use. It spares most files a second parse, and leaves a fit under 100 MB.
 const someMemory = 48 << 20
 
-func (s *store) close() error {
-	if s == nil || s.file == nil {
-		return nil
+// eachSpill is safe on a nil store.
+func (s *store) eachSpill(do func(*spill) error) (err error) {
+	for i := 0; s != nil && i < len(s.spills); i++ {
+		err = cmp.Or(err, do(&s.spills[i]))
 	}
-	return s.file.Close()
+	return err
+}
+
+func (s *store) spilled() (bytes int64) {
+	for _, spill := range s.spills {
+		bytes += spill.size
+	}
+	return bytes
 }
 
 // allocate returns memory from the budget, or nil. Chunks double in size, so small data takes little.
@@ -60,21 +67,8 @@ func (s *store) allocate(size, rows int) []byte {
 	return memory
 }
 
-// reserve returns a place in the spill file.
-func (s *store) reserve(size int) (offset int64, err error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.file == nil {
-		if s.file, err = tempfile.Scratch(); err != nil {
-			return 0, err
-		}
-	}
-	s.fileSize += int64(size)
-	return s.fileSize - int64(size), nil
-}
-
 // add stores a block and appends its record. It returns nil if there is no room.
-func (s *store) add(records []record, b *design.Block, bound bool, buffer *[]byte) (_ []record, err error) {
+func (s *store) add(records []record, b *design.Block, bound bool, thread int, buffer *[]byte) (_ []record, err error) {
 	r := newRecord(b)
 	r.bound = bound
 	if r.memory = s.allocate(r.size, r.rows); r.memory != nil {
@@ -84,14 +78,12 @@ func (s *store) add(records []record, b *design.Block, bound bool, buffer *[]byt
 	if s.keep != KeepAll {
 		return nil, nil
 	}
-	if r.offset, err = s.reserve(r.size); err != nil {
-		return nil, err
-	}
 	bytes := sized(buffer, r.size)
 	r.pack(bytes, b)
-	if _, err := s.file.WriteAt(bytes, r.offset); err != nil {
-		return nil, tempfile.WriteError(err)
+	if r.offset, err = s.spills[thread].write(bytes); err != nil {
+		return nil, err
 	}
+	r.file = s.spills[thread].file
 	return append(records, r), nil
 }
 
@@ -100,7 +92,7 @@ func (s *store) load(block *design.Block, r *record, binder *design.Binder, buff
 	bytes := r.memory
 	if bytes == nil {
 		bytes = sized(buffer, r.size)
-		if _, err := s.file.ReadAt(bytes, r.offset); err != nil {
+		if _, err := r.file.ReadAt(bytes, r.offset); err != nil {
 			return fmt.Errorf("reading the temporary copy of the data: %w", err)
 		}
 	}
