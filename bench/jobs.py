@@ -47,6 +47,7 @@ HEADLINE = {
     "csv": Job("CSV to least squares, 2M × 20", "ls.csv", 3, NUMPY),
     "csv-batch": Job("The same by `--solver batch`", "ls.csv", 2, NUMPY, "--solver batch"),
     "parquet": Job("Parquet to least squares, 2M × 20", "ls.parquet", 1.5, NUMPY),
+    "parquet-scikit": Job("The same against scikit-learn", "ls.parquet", 4, {"polars + LinearRegression": after_polars(scikit("LinearRegression"))}),
     "csv-logistic": Job(
         "CSV to logistic, 1M × 50", "logit.csv", 5, {"polars + newton-cholesky": after_polars(NEWTON)}, "--family binomial", "binomial"
     ),
