@@ -94,10 +94,11 @@ func (t *remoteTable) Run(ctx context.Context, task *pass.Task) (*pass.State, er
 	return state, t.checkRows(state)
 }
 
-// peek fetches a few rows and reads them here, which Spark can do without visiting every partition.
+// peek fetches the first rows of the first partition, and reads them here. A plain LIMIT would give those of whichever
+// partition answered first, and the fit's last bits would follow.
 func (t *remoteTable) peek(ctx context.Context, task *pass.Task, line string) (*pass.State, error) {
 	const rows = 2048
-	lines, err := t.cluster.server.query(ctx, fmt.Sprintf("SELECT %s FROM %s LIMIT %d", line, t.relation(), rows))
+	lines, err := t.cluster.server.query(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE monotonically_increasing_id() < %d", line, t.relation(), rows))
 	if err != nil {
 		return nil, err
 	}
