@@ -9,7 +9,6 @@ import (
 
 	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/solve"
-	"github.com/descent/descent/table"
 )
 
 const defaultConfidence = 0.95
@@ -102,11 +101,6 @@ func (r *Result) setValidation(folds int, v *solve.Validation) {
 	r.Notes = append(r.Notes, v.Notes...)
 }
 
-var (
-	useNames  = map[design.Role]string{design.Feature: "feature", design.Offset: "offset", design.Target: "target", design.Label: "target", design.Weight: "weights"}
-	typeNames = map[table.Kind]string{table.Number: "number", table.Text: "category", table.Sparse: "sparse"}
-)
-
 func (p *prepared) columns() (columns []Column) {
 	for _, column := range p.src.Columns() {
 		columns = append(columns, Column{Name: column.Name, Use: "unused"})
@@ -114,7 +108,7 @@ func (p *prepared) columns() (columns []Column) {
 	for i, v := range p.loaded.Plan.Variables {
 		column, tally := &columns[p.loaded.Plan.Fields[i].Column], &p.loaded.Survey.Variables[i]
 		if column.Type == "" {
-			*column = Column{v.Name, useNames[v.Role], typeNames[v.Kind], len(v.Levels), tally.Missing + tally.Filled}
+			*column = Column{v.Name, design.RoleNames[v.Role], design.KindNames[v.Kind], len(v.Levels), tally.Missing + tally.Filled}
 		}
 	}
 	return columns

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/model"
 	"github.com/descent/descent/internal/tempfile"
 )
@@ -58,7 +59,7 @@ func (m *Model) Converged() bool { return m.fitted.Converged }
 // Columns lists what the model needs to predict: its features, then any offset.
 func (m *Model) Columns() (columns []Column) {
 	for _, v := range m.fitted.Inputs() {
-		columns = append(columns, Column{Name: v.Name, Use: useNames[v.Role], Type: typeNames[v.Kind], Levels: len(v.Levels)})
+		columns = append(columns, Column{Name: v.Name, Use: design.RoleNames[v.Role], Type: design.KindNames[v.Kind], Levels: len(v.Levels)})
 	}
 	return columns
 }

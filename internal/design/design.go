@@ -36,6 +36,12 @@ const (
 	Suspect
 )
 
+// RoleNames and KindNames are what results and model files call a variable's role and kind.
+var (
+	RoleNames = []string{Feature: "feature", Offset: "offset", Target: "target", Label: "target", Weight: "weights"}
+	KindNames = []string{table.Number: "number", table.Text: "category", table.Sparse: "sparse"}
+)
+
 // A Variable is one use of a column.
 type Variable struct {
 	Name string

@@ -32,8 +32,8 @@ func (s *Survey) counted(plan *Plan, count func(*Tally) int) (items []string) {
 	return items
 }
 
-// Losses tells which rows could not be used and why, or is empty. The verb says what became of them.
-func (s *Survey) Losses(plan *Plan, verb string) string {
+// losses tells which rows could not be used and why, or is empty. The verb says what became of them.
+func (s *Survey) losses(plan *Plan, verb string) string {
 	var causes []string
 	if missing := s.counted(plan, func(t *Tally) int { return t.Missing }); missing != nil {
 		causes = append(causes, "missing values ("+List(missing)+")")
@@ -69,12 +69,12 @@ func (s *Survey) WhyEmpty(plan *Plan) error {
 	if s.Read == 0 {
 		return errors.New("there are no rows of data")
 	}
-	return fmt.Errorf("no usable row: %s; leave out the columns at fault with --drop", s.Losses(plan, "dropped"))
+	return fmt.Errorf("no usable row: %s; leave out the columns at fault with --drop", s.losses(plan, "dropped"))
 }
 
 // Notes tells what encoding did that the user may not expect. The verb says what became of unusable rows.
 func (s *Survey) Notes(plan *Plan, verb string) (notes []string) {
-	if losses := s.Losses(plan, verb); losses != "" {
+	if losses := s.losses(plan, verb); losses != "" {
 		notes = append(notes, losses)
 	}
 	if filled := s.counted(plan, func(t *Tally) int { return t.Filled }); filled != nil {
@@ -89,7 +89,7 @@ func (s *Survey) Notes(plan *Plan, verb string) (notes []string) {
 // Notes tells how the data was read, given the last open plan and its survey.
 func (p *Planner) Notes(plan *Plan, s *Survey) (notes []string) {
 	for _, column := range p.choice.Others(p.choice.Target) {
-		if why := p.WhyLeftOut(column); why != "" {
+		if why := p.whyLeftOut(column); why != "" {
 			notes = append(notes, fmt.Sprintf("left out %q, which is %s; name it in --features to use it", p.choice.columns[column].Name, why))
 		}
 	}
@@ -107,8 +107,8 @@ func (p *Planner) Notes(plan *Plan, s *Survey) (notes []string) {
 	return append(notes, s.Notes(plan, "dropped")...)
 }
 
-// WhyLeftOut says what a column is, if it would have been a feature had it not been that.
-func (p *Planner) WhyLeftOut(column int) string {
+// whyLeftOut says what a column is, if it would have been a feature had it not been that.
+func (p *Planner) whyLeftOut(column int) string {
 	if !p.leftOut(column) {
 		return ""
 	}

@@ -55,7 +55,7 @@ func BenchmarkAddGram(b *testing.B) {
 	for _, p := range []int{3, 9, 22, 52, 102, 202, 1002, 4002} {
 		for _, n := range []int{64, 256} {
 			g, a := NewMatrix(p, p), filled(n, p)
-			measure(b, fmt.Sprintf("p=%d/n=%d", p, n), n*p*(p+1), 0, func() { AddGram(g, a) })
+			measure(b, fmt.Sprintf("p=%d/n=%d", p, n), n*p*(p+1), 0, func() { AddGram(g, a, Matrix{}) })
 		}
 	}
 }
@@ -71,11 +71,11 @@ func BenchmarkGramPass(b *testing.B) {
 		g, a, center := NewMatrix(p+2, p+2), filled(tileRows(p), p+2), make([]float64, p)
 		measurePass(b, "AddGram", (p+2)*(p+3), tall(p), func(tile, _ Matrix) {
 			Center(a, tile, center, nil)
-			AddGram(g, a)
+			AddGram(g, a, Matrix{})
 		})
-		measurePass(b, "AddGramAndPrefetch", (p+2)*(p+3), tall(p), func(tile, next Matrix) {
+		measurePass(b, "AddGram, prefetching", (p+2)*(p+3), tall(p), func(tile, next Matrix) {
 			Center(a, tile, center, nil)
-			AddGramAndPrefetch(g, a, next)
+			AddGram(g, a, next)
 		})
 	}
 }

@@ -11,11 +11,9 @@ const (
 
 // AddGram adds aᵀa to the upper triangle of g. Both must come from NewMatrix, though a may
 // have lost rows. Entries below the diagonal, and the padding of g, may get garbage.
-func AddGram(g, a Matrix) { AddGramAndPrefetch(g, a, Matrix{}) }
-
-// AddGramAndPrefetch is AddGram, and meanwhile brings into the cache the rows that the
-// caller will pack next. That hides their trip from memory behind the arithmetic.
-func AddGramAndPrefetch(g, a, next Matrix) {
+// Meanwhile it brings into the cache the rows that the caller will pack next, if any, which hides
+// their trip from memory behind the arithmetic.
+func AddGram(g, a, next Matrix) {
 	if a.empty() {
 		return
 	}

@@ -51,7 +51,7 @@ func TestOperandsThatDoNotFitPanic(t *testing.T) {
 		"Slice":          func() { m.Slice(0, 10, 0, 1) },
 		"AddScores":      func() { AddScores(m, short, m) },
 		"AddProduct":     func() { AddProduct(short, m, m) },
-		"AddGram":        func() { AddGram(m, unpadded) },
+		"AddGram":        func() { AddGram(m, unpadded, Matrix{}) },
 		"AddGramPrecise": func() { AddGramPrecise(m, m, m, m, m, short) },
 		"Center":         func() { Center(m, m, v, v[:8]) },
 		"AddMoments":     func() { AddMoments(v[:8], v, m, v, nil) },
@@ -80,7 +80,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			m, v, index := Matrix{make([]float64, 64), 8, 8, 8}, make([]float64, 8), make([]int32, 9)
 			AddScores(m, m, m)
 			AddProduct(m, m, m)
-			AddGram(m, m)
+			AddGram(m, m, Matrix{})
 			AddGramPrecise(m, m, m, m, m, m)
 			Center(m, m, v, v)
 			AddMoments(v, v, m, v, v)

@@ -69,9 +69,9 @@ func TestAddGram(t *testing.T) {
 	check(t, shapes, func(tr *trial, s shape) {
 		g, a := tr.padded(s.p, s.p), tr.padded(s.n, s.p)
 		if s.p%2 == 0 {
-			AddGram(g.Matrix, a.Matrix)
+			AddGram(g.Matrix, a.Matrix, Matrix{})
 		} else {
-			AddGramAndPrefetch(g.Matrix, a.Matrix, tr.matrix(s.n, s.p).Matrix)
+			AddGram(g.Matrix, a.Matrix, tr.matrix(s.n, s.p).Matrix)
 		}
 		for j := range s.p {
 			copy(g.want.Row(j)[:j], g.Row(j))

@@ -5,6 +5,8 @@ package linalg
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/descent/descent/internal/kernel"
 )
 
@@ -57,13 +59,7 @@ func (u *Root) finishRow(first, i int, floor float64) {
 		u.Skipped++
 		return
 	}
-	scale(row, 1/math.Sqrt(row[0]))
-}
-
-func scale(x []float64, factor float64) {
-	for i := range x {
-		x[i] *= factor
-	}
+	floats.Scale(1/math.Sqrt(row[0]), row)
 }
 
 func divide(x, pivot float64) float64 {
@@ -111,7 +107,7 @@ func (u Root) Inverse() kernel.Matrix {
 				kernel.Axpy(row[k:], u.Row(i)[k], inverse.Row(k)[k:])
 			}
 			row[i] = -1
-			scale(row[i:], divide(-1, u.Row(i)[i]))
+			floats.Scale(divide(-1, u.Row(i)[i]), row[i:])
 		}
 	}
 	return inverse

@@ -63,11 +63,6 @@ type fileSpread struct {
 	Root       json.RawMessage `json:"root"`
 }
 
-var (
-	useNames  = []string{design.Feature: "feature", design.Offset: "offset", design.Target: "target", design.Label: "target"}
-	typeNames = []string{table.Number: "number", table.Text: "category", table.Sparse: "sparse"}
-)
-
 // listed yields, in the order of the file, each term's span with those of its slots that have a coefficient.
 // The slots of a sparse term are nil, as there may be millions and only some are written.
 func listed(l *design.Layout) iter.Seq2[*design.Span, []int32] {

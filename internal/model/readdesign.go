@@ -43,7 +43,7 @@ func (doc *document) design(family loss.Family) (design.Design, error) {
 }
 
 func (r *designReader) addColumn(c fileColumn) error {
-	role, kind := slices.Index(useNames, c.Use), slices.Index(typeNames, c.Type)
+	role, kind := slices.Index(design.RoleNames[:design.Weight], c.Use), slices.Index(design.KindNames, c.Type)
 	if role < 0 || kind < 0 || c.Type == "" {
 		return fmt.Errorf("the use %.40q or the type %.40q is unknown", c.Use, c.Type)
 	}

@@ -45,7 +45,7 @@ func (m *Model) printColumns(p *printer) {
 		if !utf8.ValidString(v.Name) || slices.ContainsFunc(v.Levels, func(level string) bool { return !utf8.ValidString(level) }) {
 			p.err = fmt.Errorf("the name or a level of column %q is not UTF-8 text, which JSON cannot hold", v.Name)
 		}
-		column := fileColumn{Name: v.Name, Use: useNames[v.Role], Type: typeNames[v.Kind], Unit: v.Unit, Width: v.Width, NAIsMissing: v.NAIsMissing, Levels: v.Levels}
+		column := fileColumn{Name: v.Name, Use: design.RoleNames[v.Role], Type: design.KindNames[v.Kind], Unit: v.Unit, Width: v.Width, NAIsMissing: v.NAIsMissing, Levels: v.Levels}
 		if v.Filled {
 			column.Fill = &v.Fill
 		}

@@ -167,7 +167,7 @@ func (c *Cross) addGram(g gram, b *design.Block, roots []float64, packed, next k
 		root := entry(roots, row)
 		tails[row*stride+1], tails[row*stride] = root*y, root
 	}
-	kernel.AddGramAndPrefetch(g.dense, packed, next)
+	kernel.AddGram(g.dense, packed, next)
 	if g.sparse.Rows == 0 {
 		return
 	}

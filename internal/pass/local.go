@@ -136,11 +136,6 @@ func (w *worker) run(ctx context.Context, task *Task, from, to int) (*State, err
 		if task.Firsts != nil {
 			first = task.Firsts[split]
 		}
-		add := func(b *design.Block) error {
-			b.First, first = first, first+b.Rows
-			w.add(task, state, b)
-			return ctx.Err()
-		}
 		var err error
 		switch {
 		case task.Census:
@@ -148,7 +143,7 @@ func (w *worker) run(ctx context.Context, task *Task, from, to int) (*State, err
 		case !task.Plan.Precise && w.store.splits[split] != nil:
 			err = w.replay(ctx, task, state, split, first)
 		default:
-			err = w.read(task, state, split, add)
+			err = w.read(ctx, task, state, split, first)
 		}
 		if err != nil && !errors.Is(err, errPeeked) {
 			return nil, err
@@ -186,7 +181,7 @@ func (w *worker) count(task *Task, census *table.Census, split int) error {
 }
 
 // read decodes a split from the source, and keeps its blocks if the task says so.
-func (w *worker) read(task *Task, state *State, split int, add func(*design.Block) error) error {
+func (w *worker) read(ctx context.Context, task *Task, state *State, split, first int) error {
 	if w.reader == nil {
 		w.reader, w.encoder = w.src.NewReader(task.Plan.Fields), design.NewEncoder(task.Plan, w.catalog)
 	}
@@ -204,7 +199,9 @@ func (w *worker) read(task *Task, state *State, split int, add func(*design.Bloc
 				return err
 			}
 		}
-		if err := add(b); err != nil || !task.Peek {
+		b.First, first = first, first+b.Rows
+		w.add(task, state, b)
+		if err := ctx.Err(); err != nil || !task.Peek {
 			return err
 		}
 		return errPeeked
