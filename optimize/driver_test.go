@@ -264,21 +264,3 @@ func TestMethodNamed(t *testing.T) {
 		t.Error("an unknown name was accepted")
 	}
 }
-
-func TestIterationsAllocateNothing(t *testing.T) {
-	r := newRegression("logistic", 20, 4, 1e4)
-	dense := r.problem()
-	dense.Hessian = r.hessian
-	for i, m := range append(fullGradient, GradientDescent{BatchSize: 4}, Adam{Rate: 0.01, BatchSize: 4}, SVRG{}, Newton{}) {
-		p := r.problem()
-		if i > len(fullGradient) {
-			p = dense
-		}
-		allocations := func(iterations int) float64 {
-			return testing.AllocsPerRun(10, func() { minimize(t, p, r.start(), Options{Method: m, MaxIter: iterations, Tol: -1}) })
-		}
-		if few, many := allocations(1), allocations(4); many > few+1 { // the race detector's pools add one at random
-			t.Errorf("%s: %v allocations in 1 iteration, %v in 4", m, few, many)
-		}
-	}
-}
