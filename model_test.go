@@ -157,6 +157,8 @@ func TestDamagedModelFiles(t *testing.T) {
 			{`20]`, `1e999]`, "1e999"},
 			{`", 4]`, `", 4], ["more", 1]`, "no term"},
 			{`[0,3]`, `[0,8]`, "slot"},
+			{`"spread"`, `"unseen": [2], "spread"`, "combination"},
+			{`"spread"`, `"unseen": [99], "spread"`, "combination"},
 			{`[2,0],`, ``, "3 rows"},
 			{`[8]`, `[8,8,8,8]`, "3 rows"},
 			{`"df": 1`, `"df": -1`, "df"},

@@ -24,7 +24,7 @@ type Row struct {
 // What a [RowError] wraps.
 var (
 	ErrMissing   = model.ErrMissing   // the row lacks a value
-	ErrUnseen    = model.ErrUnseen    // it has a level that the model was not fitted to
+	ErrUnseen    = model.ErrUnseen    // it has a level, or a combination of levels, that the model was not fitted to
 	ErrUndefined = model.ErrUndefined // a value, a term such as log(0), or the prediction is not finite
 )
 

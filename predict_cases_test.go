@@ -160,6 +160,15 @@ func deployments(t testing.TB) []deployment {
 		}
 		add(string(family), train, test, o)
 	}
+	gappy := oddGrid(600, false)
+	towns, kinds := gappy.columns[4].levels, gappy.columns[5].levels
+	for i := range towns {
+		if towns[i] == "O'Hare" && kinds[i] != "a" {
+			towns[i] = "Zürich"
+		}
+	}
+	add("unseen combinations", gappy, test, descent.Options{Formula: "y" + terms})
+	add("unseen combinations of classes", gappy, test, descent.Options{Formula: "three" + terms})
 	add("means", train, test, descent.Options{Target: "y", Features: plain, Missing: descent.MissingMean, Offset: "t1"})
 	add("lasso", train, test, descent.Options{Target: "y", Features: plain, L1: 100})
 	add("extremes", train, test, descent.Options{Target: "three", Features: plain, L2: 0.01})

@@ -101,6 +101,36 @@ func TestUnusableRows(t *testing.T) {
 	}
 }
 
+func TestUnseenCombinationsOfLevels(t *testing.T) {
+	// No row is (p, u), the pair of both baselines, and the only row of (q, u) has x = 0.
+	train := openText(t, "a,b,x,y\np,v,1,6\np,v,2,7\nq,u,0,5\nq,v,1,7\nq,v,3,11\n")
+	rows := openText(t, "a,b,x\nq,u,0\np,u,1\nq,v,2\n")
+	for _, formula := range []string{"y ~ a*b", "y ~ x:a:b"} {
+		fitted := mustFit(t, train, descent.Options{Formula: formula}).Model
+		for _, m := range []*descent.Model{fitted, parseModel(t, written(t, fitted.Write))} {
+			p := predictAll(t, m, rows, descent.PredictOptions{})
+			wantClose(t, formula, p.Values[0], 5, 1e-12)
+			wantClose(t, formula, p.Values[2], 9, 1e-12)
+			if !math.IsNaN(p.Values[1]) {
+				t.Errorf("%s predicts %v for a combination that it has not seen", formula, p.Values[1])
+			}
+			wantWords(t, strings.Join(p.Notes, "\n"), "1 of 3 rows", "a=p:b=u")
+			if _, err := m.PredictTable(t.Context(), rows, descent.PredictOptions{Unseen: descent.UnseenError}); err == nil || !strings.Contains(err.Error(), "line 3") {
+				t.Errorf("the error is %v", err)
+			}
+			if p := predictAll(t, m, rows, descent.PredictOptions{Unseen: descent.UnseenBaseline}); math.IsNaN(p.Values[1]) || len(p.Notes) != 1 {
+				t.Errorf("with baseline: %v, %q", p.Values, p.Notes)
+			}
+			row := descent.Row{Numbers: map[string]float64{"x": 1}, Levels: map[string]string{"a": "p", "b": "u"}}
+			if _, err := m.Predict(row); !errors.Is(err, descent.ErrUnseen) {
+				t.Errorf("the error is %v", err)
+			}
+		}
+	}
+	ridge := mustFit(t, train, descent.Options{Formula: "y ~ a*b", L2: 1e9}).Model
+	wantClose(t, "ridge", predictAll(t, ridge, rows, descent.PredictOptions{}).Values[1], 36.0/5, 1e-6)
+}
+
 func TestKeptCellsStayText(t *testing.T) {
 	m := parseModel(t, coinModel)
 	for cell, want := range map[string]string{

@@ -62,15 +62,20 @@ func (c *Catalog) ranks(variable int, levels []string, stride int) []int32 {
 	return ranks
 }
 
+// index is a row's entry in Block.Index, for the t-th of the terms that hold categories.
+func (b *Binder) index(t int, codes []int32) int32 {
+	index := b.first[t]
+	for _, category := range b.terms[t] {
+		index += category.byCode[codes[category.position]]
+	}
+	return index
+}
+
 // Bind fills in the block's Index and classes. It must see a block only once.
 func (b *Binder) Bind(block *Block) {
-	for t, term := range b.terms {
+	for t := range b.terms {
 		for row := range block.Rows {
-			slot := b.first[t]
-			for _, category := range term {
-				slot += category.byCode[block.Codes[row*b.width+category.position]]
-			}
-			block.Index[row*len(b.terms)+t] = slot
+			block.Index[row*len(b.terms)+t] = b.index(t, block.Codes[row*b.width:])
 		}
 	}
 	if b.classes != nil {

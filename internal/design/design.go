@@ -73,6 +73,8 @@ type Design struct {
 	// Terms are in the user's order. Their factors' columns index Variables.
 	Terms     []formula.Term
 	Intercept bool
+	// Absent lists, in order, the slots of the combinations of levels about which the fit learned nothing.
+	Absent []int32
 }
 
 // Find returns the index of the variable that has the role, or -1.

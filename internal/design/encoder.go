@@ -73,6 +73,7 @@ func (e *Encoder) Encode(in *table.Block, survey *Survey) (*Block, error) {
 	features := e.readFeatures()
 	e.readOthers()
 	e.readLevels()
+	e.checkCombinations()
 	if e.plan.Missing == Substitute {
 		e.measureMeans(features)
 		e.dropAll()

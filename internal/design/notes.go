@@ -41,6 +41,9 @@ func (s *Survey) losses(plan *Plan, verb string) string {
 	if unseen := s.unseen(plan); unseen != nil && plan.Unseen == Drop {
 		causes = append(causes, "levels that the model has not seen ("+List(unseen)+")")
 	}
+	if unseen := s.unseenCombinations(plan); unseen != nil && plan.Unseen == Drop {
+		causes = append(causes, "combinations of levels that the model has not seen ("+List(unseen)+")")
+	}
 	for _, term := range slices.Sorted(maps.Keys(s.Undefined)) {
 		causes = append(causes, fmt.Sprintf("no finite value of %q (%d)", term, s.Undefined[term]))
 	}
@@ -82,6 +85,9 @@ func (s *Survey) Notes(plan *Plan, verb string) (notes []string) {
 	}
 	if unseen := s.unseen(plan); unseen != nil && plan.Unseen == Substitute {
 		notes = append(notes, "used the first level for levels that the model has not seen: "+List(unseen))
+	}
+	if unseen := s.unseenCombinations(plan); unseen != nil && plan.Unseen == Substitute {
+		notes = append(notes, "took the dropped coefficients as 0 for combinations of levels that the model has not seen: "+List(unseen))
 	}
 	return notes
 }

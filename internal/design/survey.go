@@ -15,6 +15,8 @@ type Survey struct {
 	Variables []Tally
 	// Undefined counts, by term, the rows on which it has no finite value.
 	Undefined map[string]int
+	// Combinations counts, by slot, the rows that have one of the design's Absent.
+	Combinations map[int]int
 	// At is where the block in hand begins. Whoever reads the source keeps it up to date.
 	At Place
 }
@@ -42,7 +44,7 @@ type Tally struct {
 
 // NewSurvey returns the survey of no rows.
 func NewSurvey(plan *Plan) *Survey {
-	return &Survey{Variables: make([]Tally, len(plan.Variables)), Undefined: map[string]int{}}
+	return &Survey{Variables: make([]Tally, len(plan.Variables)), Undefined: map[string]int{}, Combinations: map[int]int{}}
 }
 
 func (t *Tally) count(level string, rows int) {
@@ -72,14 +74,19 @@ func (s *Survey) Merge(later *Survey) {
 	s.Rows += later.Rows
 	s.Weightless += later.Weightless
 	s.SawNA = s.SawNA || later.SawNA
-	for term, rows := range later.Undefined {
-		if s.Undefined == nil {
-			s.Undefined = map[string]int{}
-		}
-		s.Undefined[term] += rows
-	}
+	addCounts(&s.Undefined, later.Undefined)
+	addCounts(&s.Combinations, later.Combinations)
 	for i := range later.Variables {
 		s.Variables[i].merge(&later.Variables[i])
+	}
+}
+
+func addCounts[K comparable](counts *map[K]int, later map[K]int) {
+	for key, rows := range later {
+		if *counts == nil {
+			*counts = map[K]int{}
+		}
+		(*counts)[key] += rows
 	}
 }
 
@@ -91,9 +98,7 @@ func (t *Tally) merge(later *Tally) {
 	t.Weight += later.Weight
 	t.Width = max(t.Width, later.Width)
 	t.Sketch.merge(later.Sketch)
-	for level, rows := range later.Levels {
-		t.count(level, rows)
-	}
+	addCounts(&t.Levels, later.Levels)
 	for label, place := range later.First {
 		t.place(label, place, 0)
 	}

@@ -157,6 +157,9 @@ func (t *translator) slopes(first, count int, extras ...float64) string {
 	for i := range count {
 		end := (i + 1) * t.outputs
 		t.model.SlopesAt(first+i, values[end-len(t.model.Intercepts):end])
+		if t.layout.IsAbsent(first + i) {
+			values[end-1] = math.NaN()
+		}
 	}
 	for _, extra := range extras {
 		values = append(values, slices.Repeat([]float64{extra}, t.outputs)...)

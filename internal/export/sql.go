@@ -97,7 +97,7 @@ func sqlScore(m *model.Model, layout *design.Layout, output int) string {
 		parts = append(parts, sqlValue(&layout.Variables[offset]))
 	}
 	for _, span := range layout.Spans {
-		factors := []string{sqlSlope(layout, span.Categories, m.Slopes.Row(output)[span.First:][:span.Count])}
+		factors := []string{sqlSlope(layout, span.Categories, m.Slopes.Row(output), span.First, span.Count)}
 		for _, factor := range span.Numeric {
 			factors = append(factors, sqlFactor(&layout.Variables[factor.Column], factor))
 		}
@@ -106,17 +106,21 @@ func sqlScore(m *model.Model, layout *design.Layout, output int) string {
 	return double(sqlSum(parts))
 }
 
-// sqlSlope chooses among a term's slopes by the row's levels. The last category varies fastest.
-func sqlSlope(layout *design.Layout, categories []int, slopes []float64) string {
-	if len(categories) == 0 {
-		return sqlNumber(slopes[0])
+// sqlSlope chooses among a run of slots by the row's levels. The last category varies fastest.
+func sqlSlope(layout *design.Layout, categories []int, slopes []float64, first, count int) string {
+	switch {
+	case len(categories) > 0:
+	case layout.IsAbsent(first):
+		return double("NULL")
+	default:
+		return sqlNumber(slopes[first])
 	}
 	v := &layout.Variables[categories[0]]
-	stride := len(slopes) / len(v.Levels)
+	stride := count / len(v.Levels)
 	var text strings.Builder
 	fmt.Fprintf(&text, "CASE trim(CAST(%s AS TEXT))", sqlName(v.Name))
 	for level, code := range model.Spellings(v.Levels) {
-		fmt.Fprintf(&text, "\n      WHEN %s THEN %s", sqlString(level), sqlSlope(layout, categories[1:], slopes[code*stride:][:stride]))
+		fmt.Fprintf(&text, "\n      WHEN %s THEN %s", sqlString(level), sqlSlope(layout, categories[1:], slopes, first+code*stride, stride))
 	}
 	return text.String() + " END"
 }

@@ -35,6 +35,7 @@ type document struct {
 	Columns        json.RawMessage `json:"columns"`
 	Terms          json.RawMessage `json:"terms"`
 	Coefficients   json.RawMessage `json:"coefficients"`
+	Unseen         json.RawMessage `json:"unseen"`
 	Spread         *fileSpread     `json:"spread"`
 }
 

@@ -20,7 +20,8 @@ type Model struct {
 	// Spread is nil for a model that cannot give intervals.
 	Spread *Spread
 
-	// terms is what predicting one row needs. It is made on first use.
+	// What predicting one row needs. It is made on first use.
+	layout    *design.Layout
 	terms     []rowTerm
 	termsOnce sync.Once
 }

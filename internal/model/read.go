@@ -118,7 +118,10 @@ func decode(data []byte) (*Model, error) {
 	if err := m.readCoefficients(doc.Coefficients, len(data)); err != nil {
 		return nil, err
 	}
-	if doc.Spread != nil {
+	if doc.Unseen != nil {
+		err = m.readUnseen(doc.Unseen)
+	}
+	if err == nil && doc.Spread != nil {
 		err = m.readSpread(doc.Spread)
 	}
 	return m, err
@@ -212,6 +215,17 @@ func findSlots(layout *design.Layout, names []string) (found []int, err error) {
 		return nil, fmt.Errorf("the coefficient %.80q belongs to no term", names[len(found)])
 	}
 	return found, nil
+}
+
+func (m *Model) readUnseen(list json.RawMessage) error {
+	layout, previous := m.Design.Layout(), -1
+	return each("unseen", list, func(slot int) error {
+		if slot <= previous || slot >= layout.Slots || !layout.Spans[layout.Term(slot)].Crosses() {
+			return errors.New("it is out of order, or is not the slot of a combination of levels")
+		}
+		m.Design.Absent, previous = append(m.Design.Absent, int32(slot)), slot
+		return nil
+	})
 }
 
 func (m *Model) readSpread(f *fileSpread) error {

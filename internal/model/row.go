@@ -66,7 +66,8 @@ func (m *Model) prepareTerms() {
 			codes[i] = levelCodes{maps.Collect(Spellings(v.Levels)), sync.OnceValue(func() cell.Meanings { return cell.NewMeanings(v.Levels) })}
 		}
 	}
-	for _, span := range m.Design.Layout().Spans {
+	m.layout = m.Design.Layout()
+	for _, span := range m.layout.Spans {
 		term := rowTerm{Span: &span}
 		for i, factor := range span.Numeric {
 			factor.Column = i
@@ -193,6 +194,11 @@ func (m *Model) addTerm(row *Row, term *rowTerm, scores []float64) (fault *Fault
 			return fault
 		}
 		position = position*len(v.Levels) + code
+	}
+	if m.Design.IsAbsent(term.First + position) {
+		last := &m.Design.Variables[term.Categories[len(term.Categories)-1]]
+		return newFault(ErrUnseen, last.Name, last.Levels[position%len(last.Levels)],
+			"the model was not fitted to the combination %q", m.layout.Name(term.First+position))
 	}
 	m.addSlot(term.First+position, x, scores)
 	return nil

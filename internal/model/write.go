@@ -29,6 +29,9 @@ func (m *Model) Write(w io.Writer) error {
 	p.list("columns", func() { m.printColumns(p) })
 	p.list("terms", func() { m.printTerms(p) })
 	p.list("coefficients", func() { m.printCoefficients(p, layout) })
+	if len(m.Design.Absent) > 0 {
+		p.member(",", "unseen", m.Design.Absent)
+	}
 	if m.Spread != nil {
 		m.Spread.print(p)
 	}

@@ -44,7 +44,7 @@ func (sol *Solution) Estimates() []float64 { return sol.objective.compact(sol.us
 func (sol *Solution) Model(c *Covariance, residualSD float64) *model.Model {
 	o, user := sol.objective, sol.user()
 	m := &model.Model{Design: o.layout.Through(design.Label), Family: sol.Family(), Linear: o.newLinear(), Converged: sol.Converged()}
-	m.Shift = pass.Shift{}
+	m.Shift, m.Design.Absent = pass.Shift{}, o.absent
 	for i, x := range user {
 		if k, a := i/o.width(), o.axis(i); a.slot == pass.One {
 			m.Intercepts[k] = x

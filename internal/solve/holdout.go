@@ -14,7 +14,7 @@ func rowsToSpare(ctx context.Context, all pass.Data, rest summary) (rows []int, 
 	var firsts []float64
 	for _, span := range layout.Spans {
 		for slot := span.First; span.Categories != nil && slot < span.First+span.Count; slot++ {
-			if m := rest.moments(slot); m.square != 0 || m.mean != 0 {
+			if !rest.moments(slot).zero() {
 				continue
 			}
 			if firsts == nil {

@@ -31,6 +31,8 @@ type Problem struct {
 	zoom float64
 	// folds are the parts that cross-validation holds out in turn.
 	folds []fold
+	// absent is what a model of it has for [design.Design.Absent].
+	absent []int32
 }
 
 type fold struct {
@@ -84,6 +86,9 @@ func Prepare(ctx context.Context, loaded *pass.Loaded, subset pass.Subset, s *Se
 	p, err := newProblem(ctx, data, whole, s)
 	if err == nil && p.outputs > 1 && !s.Penalised() && p.canFormHessian() {
 		err = s.affordMatrices(p.size()) // better now than in the audit
+	}
+	if err == nil && !s.Penalised() {
+		p.absent, err = absentCombinations(ctx, data, whole)
 	}
 	for k := 0; err == nil && k < subset.Folds; k++ {
 		p.folds = append(p.folds, fold{parts[k], each[k]})

@@ -131,6 +131,8 @@ func (s summary) moments(column int) moments {
 	return moments{s.shift(column) + drift, max(square-drift*drift, 0), square, drift}
 }
 
+func (m moments) zero() bool { return m.square == 0 && m.mean == 0 }
+
 // constant reports whether the column's spread is no more than the rounding of its values or of the sums.
 func (m moments) constant() bool {
 	return m.variance <= 1e-14*m.square || math.Sqrt(m.variance) <= 4e-16*math.Abs(m.mean)
