@@ -125,8 +125,14 @@ func (r *run) iterate() (ending, error) {
 	return e, err
 }
 
-// reconsider checks an ending for a kink or a saddle, and reports whether it has left a lower point in r.next.
+// reconsider checks an ending for a fading slope, a kink or a saddle, and reports whether it has left a lower point in r.next.
 func (r *run) reconsider(e *ending) (bool, error) {
+	if e.stop == Gradient {
+		if fades, err := r.levelsOff(); fades || err != nil {
+			*e = end(Unbounded, "no optimum: the value levels off towards %.6g as the variables run on without end", r.callerValue(r.next))
+			return false, err
+		}
+	}
 	if e.stop == Stalled {
 		minimum, moved, err := r.crossKink()
 		if moved || err != nil {

@@ -138,6 +138,8 @@ func TestNoMinimumIsNeverConvergence(t *testing.T) {
 		"-exp":           curve(func(x float64) (float64, float64) { return -math.Exp(x), -math.Exp(x) }),
 		"-log":           curve(func(x float64) (float64, float64) { return -math.Log(x), -1 / x }),
 		"log":            curve(func(x float64) (float64, float64) { return math.Log(x), 1 / x }),
+		"fading":         curve(func(x float64) (float64, float64) { return 1 + math.Exp(-x), -math.Exp(-x) }),
+		"-atan":          curve(func(x float64) (float64, float64) { return -math.Atan(x), -1 / (1 + x*x) }),
 		"edge":           curve(func(x float64) (float64, float64) { return x + 0*math.Sqrt(x), 1 }),
 		"wrong gradient": curve(func(x float64) (float64, float64) { return x * x, -2 * x }),
 		"valley":         valley,

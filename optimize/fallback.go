@@ -50,10 +50,14 @@ func solveByDefault(ctx context.Context, p Problem, start []float64, options Opt
 	return best, nil
 }
 
-// beats goes by value, except that convergence makes up for a difference in the last digits.
+// beats goes by value, except that convergence makes up for a difference in the last digits. Against a run that
+// levelled off it must be clearly lower, or it has only gone further down the same slope.
 func (r *Result) beats(other *Result, sign float64) bool {
 	slack := 0.0
-	if r.Stop.Converged() {
+	switch {
+	case r.Stop.Converged() && other.Stop == Unbounded:
+		slack = -1e-7 * magnitude(other.Value)
+	case r.Stop.Converged():
 		slack = 1e-9 * magnitude(other.Value)
 	}
 	return sign*r.Value < sign*other.Value+slack

@@ -84,7 +84,7 @@ const (
 	Timeout        Stop = "timeout"     // Options.Timeout or the context's deadline passed
 	Canceled       Stop = "interrupted" // the context was canceled
 	Diverged       Stop = "diverged"    // the given Rate made the value grow, or cease to be finite
-	Unbounded      Stop = "unbounded"   // the value improves without end
+	Unbounded      Stop = "unbounded"   // the value improves without end, if only towards a limit
 	Stalled        Stop = "stalled"     // no step helps, yet this is no optimum
 )
 

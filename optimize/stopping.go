@@ -7,10 +7,6 @@ import (
 	"math"
 )
 
-// runaway is a size of the variables, or a fall in value as a multiple of the starting value, that only a function
-// with no minimum leads to. It leaves room to square either.
-const runaway = 1e100
-
 // judge applies the stopping rules to the iterate that has just been accepted.
 func (r *run) judge(previous *point, rate, step float64) (ending, error) {
 	at, o := r.at, &r.options
@@ -41,12 +37,6 @@ func (r *run) judge(previous *point, rate, step float64) (ending, error) {
 		}
 	}
 	return ending{}, nil
-}
-
-// ranAway reports whether the variables have grown to that many times their size at the start.
-func (r *run) ranAway(factor float64) bool {
-	size := norm(r.at.x)
-	return size > factor && size > factor*norm(r.start)
 }
 
 // scaledGradient weighs each derivative by its variable's size, so that a slope that merely flattens as the
@@ -105,11 +95,6 @@ func (r *run) cutShort() ending {
 		return end(e.stop, "%s before the first evaluation ended", e.message)
 	}
 	return end(e.stop, "%s after %d iterations: %s", e.message, r.iteration, r.shortfall())
-}
-
-func (r *run) unbounded() ending {
-	return end(Unbounded, "no optimum: the value has reached %.6g and improves without end, with variables of size %.3g",
-		r.callerValue(r.at), norm(r.at.x))
 }
 
 // progress notices a run that goes on stepping and gets nowhere, as one does that follows rounding noise.
