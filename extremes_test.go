@@ -32,6 +32,20 @@ func TestHuberIgnoresHowWildATargetIs(t *testing.T) {
 	wantSameFit(t, noisy, want, 0.05)
 }
 
+func TestHuberChoosesItsPenaltyHoweverWildATargetIs(t *testing.T) {
+	data := newSample(descent.Huber, 60, 1)
+	for _, o := range []descent.Options{{AutoL1: true}, {AutoL2: true}} {
+		o.Target, o.Family = "y", descent.Huber
+		fit := func(wild float64) *descent.Result {
+			return mustFit(t, data.with("y", func(i int) float64 { return where(i == 5, wild, data.numbers["y"][i]) }).source(t), o)
+		}
+		got, want := fit(1e20), fit(1000)
+		wantClose(t, "penalty", got.L1+got.L2, want.L1+want.L2, 1e-6)
+		got.Loss = want.Loss
+		wantSameFit(t, got, want, 1e-6)
+	}
+}
+
 func where[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
@@ -81,6 +95,22 @@ func TestNearlyCollinearColumnsGiveTheOptimumOrAnError(t *testing.T) {
 }
 
 // With one row in each fold, the others lie on y = x, and predict 1e10 for a row whose target is 0.
+func TestAFaintPenaltyExcusesNoFalseConvergence(t *testing.T) {
+	for _, family := range families {
+		data := newSample(family, 200, 1)
+		want := mustFit(t, data.source(t), descent.Options{Formula: "y ~ a + b", Family: family})
+		src := data.with("twin", func(i int) float64 { return data.numbers["a"][i] + 1e-11*data.numbers["b"][i] }).source(t)
+		for _, o := range []descent.Options{{L2: 1e-40}, {L1: 1e-40}, {L2: 1e-40, Solver: descent.LBFGS}} {
+			o.Formula, o.Family, o.MaxIter = "y ~ a + twin", family, 200
+			if got, err := descent.Fit(t.Context(), src, o); !errors.Is(err, descent.ErrNotConverged) {
+				wantClose(t, fmt.Sprint(family, " loss with ", o.L1, " and ", o.L2, ", and error ", err), where(err == nil, got.Loss, math.NaN()), want.Loss, 1e-5)
+			}
+			o.Formula = "y ~ a + b"
+			wantClose(t, fmt.Sprint(family, " loss on sound columns"), mustFit(t, src, o).Loss, want.Loss, 1e-9)
+		}
+	}
+}
+
 func TestAFoldIsFittedWellBesideAWildValueInAnother(t *testing.T) {
 	src := openText(t, lines("x,y", 20, func(i int) string { return where(i == 7, "1e10,0", fmt.Sprint(i, ",", i)) }))
 	result := mustFit(t, src, descent.Options{Target: "y", CV: 20})

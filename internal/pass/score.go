@@ -15,6 +15,8 @@ type Score struct {
 	Family loss.Family
 	// Classes is the number of labels, or 0.
 	Classes int
+	// Ceiling, if positive, bounds the size of the shifted target in the errors.
+	Ceiling float64
 }
 
 // The weighted sums of a [Score], by position.
@@ -84,6 +86,9 @@ func (s *Score) addErrors(sums []float64, b *design.Block, scores kernel.Matrix)
 	s.Family.Predict(scores)
 	var absolute, squared, first, second float64
 	for row, y := range b.Y {
+		if s.Ceiling > 0 {
+			y = min(max(y, -s.Ceiling), s.Ceiling)
+		}
 		weight, miss := entry(b.Weight, row), y-scores.Data[row]
 		absolute += weight * math.Abs(miss)
 		squared += weight * miss * miss

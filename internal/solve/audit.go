@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/descent/descent/internal/kernel"
 	"github.com/descent/descent/internal/linalg"
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/pass"
@@ -17,9 +18,16 @@ import (
 
 // needsAudit reports whether a small gradient could mislead. A loss that flattens out has one under separation, as
 // the coefficients run off, and beside a wild value such as 999999999, which makes its column's other values look alike.
-// A penalty on standardised features rules out both.
+// A penalty on standardised features rules out both, unless it is faint.
 func (p *Problem) needsAudit(s *Settings) bool {
-	return !loss.OfResidual(p.family) && (!s.Penalised() || s.Raw && p.layout.Dense > 0 && p.canFormHessian())
+	return !loss.OfResidual(p.family) && (!s.Penalised() || (s.Raw && p.layout.Dense > 0 || p.hasFaintPenalty(s)) && p.canFormHessian())
+}
+
+// faint is the relative strength below which a penalty hardly shows in a gradient that meets the default tolerance.
+const faint = 100 * DefaultTol
+
+func (p *Problem) hasFaintPenalty(s *Settings) bool {
+	return s.Penalised() && s.L1 < faint*p.null.slope && s.L2 < faint*p.null.curvature
 }
 
 // audit makes sure that a minimum exists, and that a solution which claims to be at it is.
@@ -63,7 +71,7 @@ func (o *objective) audit(ctx context.Context, s *Settings, sol *Solution) error
 // each step moves the separated rows' scores by 1 or more, for ever.
 func (o *objective) examine(ctx context.Context, t []float64) (step []float64, proved bool, err error) {
 	hessian, err := o.lossHessian(ctx, t)
-	if err != nil || o.lasso == nil && linalg.Cholesky(hessian, o.size(), o.diagonal(), hessianFloor).Skipped > 0 {
+	if err != nil || !o.trusts(hessian) {
 		return nil, false, err
 	}
 	zoomed, _ := o.zoomIn(t)
@@ -81,6 +89,18 @@ func (o *objective) examine(ctx context.Context, t []float64) (step []float64, p
 		far, err = o.farthest(ctx, step)
 	}
 	return step, far < near && zoomed == o.Problem, err
+}
+
+// trusts reports whether a Hessian factors, or need not because a lasso decides between collinear columns.
+func (o *objective) trusts(hessian kernel.Matrix) bool {
+	if o.lasso != nil && slices.Max(o.lasso) >= faint*o.null.slope {
+		return true
+	}
+	diagonal := o.diagonal()
+	for i := 0; o.outputs > 1 && i < o.width(); i++ {
+		diagonal[i] = pinned // a faint penalty would not hold the first class still
+	}
+	return linalg.Cholesky(hessian, o.size(), diagonal, hessianFloor).Skipped == 0
 }
 
 // seekMinimum runs Newton's method from the null model until it proves a minimum. Failing that,
@@ -115,7 +135,7 @@ func (o *objective) seekMinimum(ctx context.Context, s *Settings) (found *Soluti
 			probe.Tol = 1e-14
 		}
 	}
-	found.Stop, found.Message = optimize.Stalled, "the loss is too flat for its minimum to be found: look for nearly collinear columns or extreme values, or add --l2"
+	found.Stop, found.Message = optimize.Stalled, "the loss is too flat for its minimum to be found: look for nearly collinear columns or extreme values, or give an --l2 of 1e-6 or more"
 	return found, escape, nil
 }
 

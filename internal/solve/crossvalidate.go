@@ -123,15 +123,16 @@ func (p *Problem) penalties(ctx context.Context, s *Settings) ([]float64, error)
 	if !s.AutoL1 && !s.AutoL2 {
 		return nil, nil
 	}
-	o, grad := p.newObjective(&Settings{}), make([]float64, p.size())
+	o, at, grad := p.newObjective(&Settings{}), p.nullPoint(), make([]float64, p.size())
 	if p.family == (loss.Huber{}) {
-		threshold, err := o.thresholdAt(ctx, p.nullPoint(), p.null.slope, 1)
+		null, err := p.huberNull(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		o.setThreshold(threshold)
+		o, at = null.objective, null.t
+		o.ridge = nil
 	}
-	if _, err := o.smooth(ctx, p.nullPoint(), grad); err != nil {
+	if _, err := o.smooth(ctx, at, grad); err != nil {
 		return nil, err
 	}
 	steepest, stiffest := 1e-12*o.scale, 0.0
@@ -173,6 +174,13 @@ func (p *Problem) tryFold(ctx context.Context, held int, s Settings, penalties [
 	train, err := newProblem(ctx, data, whole, &s)
 	if err != nil {
 		return nil, err
+	}
+	if p.family == (loss.Huber{}) && penalties != nil {
+		null, err := train.huberNull(ctx, &s) // so that every fit on the path has the same origin
+		if err != nil {
+			return nil, err
+		}
+		train = null.objective.Problem
 	}
 	t, measure := &trial{problem: train}, train.heldOutError(test)
 	err = train.walk(ctx, s, penalties, func(sol *Solution) error {
@@ -222,14 +230,16 @@ func (p *Problem) heldOutError(test fold) func(context.Context, *Solution) (floa
 		return func(_ context.Context, sol *Solution) (float64, error) { return quadraticLoss(gram, sol.t, grad), nil }
 	}
 	return func(ctx context.Context, sol *Solution) (float64, error) {
-		sums, err := test.data.Sum(ctx, scoreJob(sol.objective.linear(sol.t), sol.Family(), p.layout.Labels()))
+		job, measure := scoreJob(sol.objective.linear(sol.t), sol.Family(), p.layout.Labels()), pass.SumLoss
+		if p.family == (loss.Huber{}) {
+			// Its loss changes meaning with each fit's threshold. A wild target would round the others' errors away.
+			job.Ceiling, measure = 1e6*p.null.slope, pass.SumAbsoluteError
+		}
+		sums, err := test.data.Sum(ctx, job)
 		if err != nil {
 			return 0, err
 		}
-		if p.family == (loss.Huber{}) { // its loss changes meaning with each fit's threshold
-			return sums[pass.SumAbsoluteError] / sums[pass.SumWeight], nil
-		}
-		return sums[pass.SumLoss] / sums[pass.SumWeight], nil
+		return sums[measure] / sums[pass.SumWeight], nil
 	}
 }
 

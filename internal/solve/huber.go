@@ -34,6 +34,14 @@ func (o *objective) followHuber(ctx context.Context, s *Settings, way route, sol
 	}
 }
 
+// huberNull fits the Huber model that uses no feature. Its problem is recentred, if need be.
+func (p *Problem) huberNull(ctx context.Context, s *Settings) (*Solution, error) {
+	const overwhelming = 1e12
+	probe := s.probe(Auto)
+	probe.L1, probe.L2, probe.Raw = 0, overwhelming, false
+	return p.solveFrom(ctx, probe, p.nullPoint())
+}
+
 // recentre moves the origin and scale to the bulk of the targets, if a wild one such as 1e20 has dragged the mean
 // and standard deviation so far that the other residuals are lost in their rounding.
 func (o *objective) recentre(ctx context.Context, sol *Solution) (moved bool, err error) {
