@@ -122,7 +122,7 @@ HEADLINE = {
         "standard-5000",
         2,
         {"cholesky": ridge("cholesky"), "lsqr": ridge("lsqr", 1e-5), "sparse_cg": ridge("sparse_cg")},
-        {"L2": 0.01, "Tol": 5e-6},
+        {"L2": 0.01, "Tol": 1.5e-6},
         l2=0.01,
     ),
 }

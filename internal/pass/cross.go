@@ -125,7 +125,11 @@ func (c *Cross) Add(sums []float64, b *design.Block, scratch *Scratch) []float64
 		piece.Y = c.targets(piece, scratch)
 		for k := range max(len(c.At.Intercepts), 1) {
 			for l := range k + 1 {
-				if roots, needed := c.rootWeights(piece, derived, k, l, scratch); needed {
+				switch roots, needed := c.rootWeights(piece, derived, k, l, scratch); {
+				case !needed:
+				case c.Slots == 1 && piece.X.Stride == 1 && piece.Start == nil:
+					c.addLine(c.gram(sums, pair(k, l)).dense, piece, roots, scratch)
+				default:
 					c.addGram(c.gram(sums, pair(k, l)), piece, roots, packed, next)
 				}
 			}
@@ -158,6 +162,24 @@ func (c *Cross) rootWeights(b *design.Block, d *loss.Derivatives, k, l int, scra
 	}
 	kernel.Sqrt(roots, roots)
 	return roots, true
+}
+
+// addLine is addGram for a single feature. It goes by columns, since rows of three numbers would be mostly padding.
+func (c *Cross) addLine(sums kernel.Matrix, b *design.Block, roots []float64, scratch *Scratch) {
+	ones, y := roots, b.Y
+	if roots == nil {
+		ones = scratch.Floats(b.Rows)
+		kernel.Fill(ones, 1)
+	} else {
+		y = scratch.Floats(b.Rows)
+		kernel.Mul(y, b.Y, roots)
+	}
+	columns := [...][]float64{weigh(less(b.X.Data[:b.Rows], c.Shift.Dense[0], scratch), roots), ones, y}
+	for i, column := range columns {
+		for j := i; j < len(columns); j++ {
+			sums.Row(i)[j] += kernel.Dot(column, columns[j])
+		}
+	}
 }
 
 func (c *Cross) addGram(g gram, b *design.Block, roots []float64, packed, next kernel.Matrix) {
