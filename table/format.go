@@ -28,7 +28,7 @@ type Options struct {
 	// Sheet names the sheet of a workbook.
 	Sheet string
 	// KeepEmptyRows reads a row of empty cells as a row of missing values, so that predictions line up with
-	// the file. By default it is skipped, as a blank line always is.
+	// the file. In a table of one column, an empty line is such a row. By default they are skipped.
 	KeepEmptyRows bool
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/internal/separator"
 )
@@ -90,6 +92,11 @@ func (c *chunk) loadExactly(offset int64, size int, final bool) (lineEnds int, e
 	if err := s.fill(body[:size], offset); err != nil {
 		return 0, err
 	}
+	if s.lineEnd != 0 && offset > 0 { // what ends the line before tells an empty line from the second half of CRLF
+		if err := s.fill(c.text[margin-1:margin], offset-1); err != nil {
+			return 0, err
+		}
+	}
 	if final && !isLineEnd(body[size-1]) {
 		body[size] = '\n'
 		size++
@@ -133,7 +140,7 @@ func firstInvalid(text []byte) (at int) {
 
 // findRows lists the records that hold data, and checks their widths.
 func (c *chunk) findRows(lineEnds int) error {
-	if lineEnds >= 0 && c.findEvenRows(lineEnds) {
+	if lineEnds >= 0 && c.source.lineEnd == 0 && c.findEvenRows(lineEnds) {
 		return nil
 	}
 	c.rows = c.rows[:0]
@@ -198,8 +205,8 @@ func (c *chunk) recordEnd(first int) int {
 
 // skips reports whether a record is no row of the table.
 func (c *chunk) skips(first, end int) bool {
-	if s := c.source; s.keepEmpty && end-first >= len(s.columns) && (end-first > 1 || len(c.raw(first)) > 0) {
-		return false
+	if s := c.source; s.keepEmpty && end-first >= len(s.columns) {
+		return end-first == 1 && len(c.raw(first)) == 0 && c.text[c.separators[first]] != s.lineEnd
 	}
 	return c.blank(first, end)
 }
@@ -220,12 +227,5 @@ func (s *Source) ragged(cells int) string {
 	if cells < len(s.columns) {
 		wayOut = "complete or remove the row, and check that the file is not cut off"
 	}
-	return fmt.Sprintf("the row has %s, but the table has %s: %s", count(cells, "cell"), count(len(s.columns), "column"), wayOut)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("the row has %s, but the table has %s: %s", english.Plural(cells, "cell", ""), english.Plural(len(s.columns), "column", ""), wayOut)
 }

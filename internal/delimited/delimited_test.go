@@ -134,3 +134,16 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+func TestEmptyLinesOfOneColumnWhereverChunksEnd(t *testing.T) {
+	const want = "x | 1 | NaN | 22 | NaN | NaN | 333"
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		text := strings.ReplaceAll("x\n1\n\n22\n\n\n333\n", "\n", lineEnd)
+		for size := range int64(64) {
+			config := Config{SplitSize: 1 + size/8, ChunkSize: 1 + size%8}
+			if got := tabletest.Describe(Open(tabletest.Input("t.csv", text), table.Options{KeepEmptyRows: true}, config)); got != want {
+				t.Fatalf("%q with %+v is %s", text, config, got)
+			}
+		}
+	}
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent/internal/cell"
 )
 
@@ -166,7 +168,7 @@ func (s *Source) findHeader(records []record, style cell.Style, noHeader bool) (
 		names, top, first = s.readHeader(records, row, sh)
 	}
 	if top > 0 {
-		s.note(records[0].offset, "skipped %s above the table, from %q", count(top, "row"), cell.Excerpt(records[0].lead()))
+		s.note(records[0].offset, "skipped %s above the table, from %q", english.Plural(top, "row", ""), cell.Excerpt(records[0].lead()))
 	}
 	if first == len(records) {
 		return nil, s.noRows()

@@ -3,6 +3,7 @@
 package delimited
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -37,6 +38,8 @@ type Source struct {
 	in        table.Input
 	delimiter byte
 	keepEmpty bool
+	// lineEnd, if set, is the last byte of a line, and an empty line after one is a row.
+	lineEnd byte
 	// The data lies between the offsets start and end.
 	start, end int64
 	boundaries []boundary
@@ -78,6 +81,11 @@ func Open(in table.Input, o table.Options, config Config) (table.Source, error) 
 	if above := len(records) - len(body); s.keepEmpty && above > 0 {
 		s.start = records[above-1].end // empty rows may follow the header
 	}
+	if s.keepEmpty && len(s.columns) == 1 {
+		if err := s.keepEmptyLines(); err != nil {
+			return nil, err
+		}
+	}
 	// A chunk stays in the L2 cache, unless the rows are so long that a block would have too few.
 	rowSize := (body[len(body)-1].end - s.start) / int64(len(body))
 	s.ChunkSize = cmp.Or(s.ChunkSize, min(max(256<<10, minBlockRows*rowSize), 4<<20))
@@ -90,6 +98,17 @@ func Open(in table.Input, o table.Options, config Config) (table.Source, error) 
 		return nil, err
 	}
 	return s, nil
+}
+
+// keepEmptyLines makes rows of those above the last text, since that is how a table of one column spells a missing cell.
+func (s *Source) keepEmptyLines() error {
+	size := min(s.end, probeBytes)
+	tail, err := s.readAt(new([]byte), s.end-size, size)
+	if s.lineEnd = '\n'; !bytes.Contains(tail, []byte("\n")) && bytes.Contains(tail, []byte("\r")) {
+		s.lineEnd = '\r'
+	}
+	s.end -= size - int64(len(bytes.TrimRight(tail, "\r\n")))
+	return err
 }
 
 // endAt sets where the data ends.

@@ -9,6 +9,8 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/table"
 )
@@ -58,7 +60,7 @@ func (s *Source) dropFooter(sample []record, style cell.Style, rowSize int64) ([
 	}
 	s.endAt(tail[first].offset)
 	s.notes = append(s.notes, fmt.Sprintf("%s: skipped %s of %s at the end, from %q",
-		s.in.Name, count(len(tail)-first, "row"), what, cell.Excerpt(tail[first].lead())))
+		s.in.Name, english.Plural(len(tail)-first, "row", ""), what, cell.Excerpt(tail[first].lead())))
 	return above(tail[first]), nil
 }
 

@@ -191,6 +191,11 @@ func TestKeepEmptyRows(t *testing.T) {
 	run(t, []example{
 		{name: "cells", text: "x,y\r\n,\r\n1,2\r\n\r\n,\r\n3,4\r\n", options: keep, want: "x,y | NaN,NaN | 1,2 | NaN,NaN | 3,4"},
 		{name: "one column", text: "x\n1\n\"\"\n3\n\n", options: keep, want: "x | 1 | NaN | 3"},
+		{name: "empty lines", text: "x\n\n1\n\n\n3\n\n", options: keep, want: "x | NaN | 1 | NaN | NaN | 3"},
+		{name: "empty lines in CRLF", text: "x\r\n\r\n1\r\n\r\n\r\n3\r\n\r\n", options: keep, want: "x | NaN | 1 | NaN | NaN | 3"},
+		{name: "empty lines in CR", text: "x\r\r1\r\r\r3", options: keep, want: "x | NaN | 1 | NaN | NaN | 3"},
+		{name: "doubled CR", text: "x\r\r\n1\r\r\n3\r\r\n", options: keep, want: "x | 1 | 3"},
+		{name: "empty lines among levels", text: "town\nYork\n\nHull\n", options: keep, want: "town | <York> | <> | <Hull>"},
 		{name: "total", text: "x,y\n1,2\n,\n3,4\nTotal,6\n", options: keep, want: "x,y | 1,2 | NaN,NaN | 3,4"},
 	})
 }
