@@ -30,7 +30,7 @@ func (m Adam) plan(o *objective) (plan, error) {
 	return Steps{m.Rate, m.Schedule, m.BatchSize, m.NoShuffle}.plan(o,
 		func() rule {
 			return &adamRule{
-				velocity: newVelocity(o, cmp.Or(m.Beta1, defaultDecay)), squares: squares,
+				velocity: newVelocity(o, cmp.Or(m.Beta1, DefaultDecay)), squares: squares,
 				textbook: m.Rate > 0, lengthens: m.Rate == 0 && m.Beta2 == 0,
 			}
 		},

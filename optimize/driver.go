@@ -181,7 +181,7 @@ func (r *run) advanceOnce() (ending, error) {
 	case !r.next.usable() && r.sawAbyss:
 		return r.unbounded(), nil
 	case !r.next.usable():
-		return end(Diverged, "the value or its gradient is not finite after iteration %d, at a rate of %g", r.iteration+1, rate), nil
+		return end(Diverged, "the objective or its gradient is not finite after iteration %d, at a rate of %g", r.iteration+1, rate), nil
 	}
 	return r.accept(rate)
 }

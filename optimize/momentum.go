@@ -26,11 +26,12 @@ func (m Momentum) plan(o *objective) (plan, error) {
 		return plan{}, err
 	}
 	return Steps{m.Rate, m.Schedule, m.BatchSize, m.NoShuffle}.plan(o,
-		func() rule { return &heavyBallRule{newVelocity(o, cmp.Or(m.Decay, defaultDecay))} },
+		func() rule { return &heavyBallRule{newVelocity(o, cmp.Or(m.Decay, DefaultDecay))} },
 		func() stepper { return newHeavyBall(o, m.Decay, nil) })
 }
 
-const defaultDecay = 0.9
+// DefaultDecay is the Decay of [Momentum] and [Nesterov] at a given Rate, and the Beta1 of [Adam].
+const DefaultDecay = 0.9
 
 func checkDecay(name string, decay float64) error {
 	if decay >= 0 && decay < 1 {

@@ -24,7 +24,7 @@ func (m Nesterov) plan(o *objective) (plan, error) {
 		return plan{}, err
 	}
 	return Steps{m.Rate, m.Schedule, m.BatchSize, m.NoShuffle}.plan(o,
-		func() rule { return &nesterovRule{newVelocity(o, cmp.Or(m.Decay, defaultDecay))} },
+		func() rule { return &nesterovRule{newVelocity(o, cmp.Or(m.Decay, DefaultDecay))} },
 		func() stepper {
 			a := &accelerated{nesterovRule: nesterovRule{newVelocity(o, 0)}, fixedDecay: m.Decay}
 			vectors(o.n, &a.s, &a.y)

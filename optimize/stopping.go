@@ -11,7 +11,7 @@ import (
 func (r *run) judge(previous *point, rate, step float64) (ending, error) {
 	at, o := r.at, &r.options
 	if r.textbook() && r.growth.diverges(previous, at, rate, r.patience) {
-		return end(Diverged, "the value keeps getting worse at a rate of %g: from %.6g to %.6g in %d iterations",
+		return end(Diverged, "the objective keeps getting worse at a rate of %g: from %.6g to %.6g in %d iterations",
 			rate, r.sign*r.startValue+0, r.callerValue(at), r.iteration), nil
 	}
 	if at.value < r.startValue && (at.value < -runaway*magnitude(r.startValue) || r.ranAway(runaway)) {

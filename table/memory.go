@@ -6,6 +6,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table/internal/convert"
 	"gonum.org/v1/gonum/mat"
 )
@@ -154,12 +155,12 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 		f.fillSparse(from, to)
 		return 0, nil
 	case Number:
-		v.Numbers, v.Stride = convert.Resize(v.Numbers, rows), 1
+		v.Numbers, v.Stride = reuse.Slice(&v.Numbers, rows), 1
 	case Text:
 		f.converter.Shed()
-		v.Codes, v.Dictionary = convert.Resize(v.Codes, rows), (*Dictionary)(f.converter.Dictionary())
+		v.Codes, v.Dictionary = reuse.Slice(&v.Codes, rows), (*Dictionary)(f.converter.Dictionary())
 	case Raw:
-		v.Cells, v.Style = convert.Resize(v.Cells, rows), f.converter.Style
+		v.Cells, v.Style = reuse.Slice(&v.Cells, rows), f.converter.Style
 	}
 	if f.column.Kind == Text {
 		return f.fillFromStrings(f.column.strings[from:to])
@@ -171,14 +172,14 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 func (f *memoryField) fillSparse(from, to int) {
 	c, v := f.column, f.vector
 	first, last := c.start[from], c.start[to]
-	v.Start, v.Index, v.Value = convert.Resize(v.Start, to-from+1), c.index[first:last], c.numbers[first:last]
+	v.Start, v.Index, v.Value = reuse.Slice(&v.Start, to-from+1), c.index[first:last], c.numbers[first:last]
 	for i, start := range c.start[from : to+1] {
 		v.Start[i] = start - first
 	}
 }
 
 func (f *memoryField) fillFromNumbers(from, to int) {
-	f.keys = convert.Resize(f.keys, to-from)
+	reuse.Slice(&f.keys, to-from)
 	for i := range f.keys {
 		f.keys[i] = math.Float64bits(f.column.numbers[(from+i)*f.column.stride])
 	}

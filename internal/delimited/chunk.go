@@ -2,12 +2,12 @@ package delimited
 
 import (
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/descent/descent/internal/cell"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/internal/separator"
 )
 
@@ -87,7 +87,7 @@ func (c *chunk) load(offset, end, size int64) (lineEnds int, err error) {
 func (c *chunk) loadExactly(offset int64, size int, final bool) (lineEnds int, err error) {
 	s := c.source
 	c.offset, c.separators = offset, append(c.separators[:0], margin-1)
-	c.text = slices.Grow(c.text[:0], size+3*margin)[:size+3*margin]
+	reuse.Slice(&c.text, size+3*margin)
 	body := c.text[margin:]
 	if err := s.fill(body[:size], offset); err != nil {
 		return 0, err

@@ -119,11 +119,12 @@ func FuzzSplits(f *testing.F) {
 
 // Whatever the text, opening and reading end with a table or an error, and the splits do not change which.
 func FuzzOpen(f *testing.F) {
-	f.Add("Title\n,a;b\nkg;m\n1,5;01/02/2024\n(3 %);\"x\"\nTotal;3\n", false)
-	f.Add("sep=,\n# x,y\n$1,2 Jan 2024 3:04 pm\n2,NA\n3,1\n4,1\n10,2\n", true)
-	f.Fuzz(func(t *testing.T, text string, noHeader bool) {
+	f.Add("Title\n,a;b\nkg;m\n1,5;01/02/2024\n(3 %);\"x\"\nTotal;3\n", false, false)
+	f.Add("sep=,\n# x,y\n$1,2 Jan 2024 3:04 pm\n2,NA\n3,1\n4,1\n10,2\n", true, false)
+	f.Add("x\r\n\r\n1\r\n\r\n2\r\n", false, true)
+	f.Fuzz(func(t *testing.T, text string, noHeader, keepEmpty bool) {
 		read := func(c Config) string {
-			return tabletest.Describe(Open(tabletest.Input("t.csv", text), table.Options{NoHeader: noHeader}, c))
+			return tabletest.Describe(Open(tabletest.Input("t.csv", text), table.Options{NoHeader: noHeader, KeepEmptyRows: keepEmpty}, c))
 		}
 		whole, pieces := read(Config{}), read(Config{SplitSize: 7, ChunkSize: 5})
 		if whole != pieces && (!strings.HasPrefix(whole, "error") || !strings.HasPrefix(pieces, "error")) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/internal/number"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
 )
 
@@ -120,10 +121,10 @@ func (r *reader) decode(rows []int32) error {
 	for i := range r.fields {
 		switch f, v := &r.fields[i], &r.block.Vectors[i]; f.Kind {
 		case table.Text:
-			v.Codes = resize(v.Codes, len(rows))
+			reuse.Slice(&v.Codes, len(rows))
 			v.Dictionary = r.levels[i].encode(&r.chunk, rows, f.Column, v.Codes)
 		case table.Raw:
-			v.Cells = resize(v.Cells, len(rows))
+			reuse.Slice(&v.Cells, len(rows))
 			for row, first := range rows {
 				v.Cells[row] = r.cell(int(first) + f.Column)
 			}
@@ -135,11 +136,9 @@ func (r *reader) decode(rows []int32) error {
 	return r.decodeNumbers(rows)
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func (r *reader) decodeNumbers(rows []int32) error {
 	stride := len(r.numeric)
-	r.numbers = resize(r.numbers, len(rows)*stride)
+	reuse.Slice(&r.numbers, len(rows)*stride)
 	for k, field := range r.numeric {
 		v := &r.block.Vectors[field]
 		v.Numbers, v.Stride, v.SawNA = r.numbers[k:], stride, false
@@ -173,7 +172,7 @@ func (r *reader) spans(rows []int32) (before, end []int32) {
 	if r.inOrder && !r.quotes && int(rows[len(rows)-1]-rows[0]) == (len(rows)-1)*stride {
 		return r.separators[rows[0]:], r.separators[rows[0]+1:]
 	}
-	r.before, r.end = resize(r.before, len(r.numbers)), resize(r.end, len(r.numbers))
+	r.before, r.end = reuse.Slice(&r.before, len(r.numbers)), reuse.Slice(&r.end, len(r.numbers))
 	for row, first := range rows {
 		around, before, end := r.separators[first:], r.before[row*stride:][:stride], r.end[row*stride:][:stride]
 		if r.inOrder && stride > 8 {

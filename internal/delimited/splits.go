@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
+
+	"github.com/descent/descent/internal/reuse"
 )
 
 // A boundary is where a split starts, found when it is first needed.
@@ -99,8 +100,8 @@ func (s *Source) quotedAt(lineEnd int64, buffer *[]byte) (bool, error) {
 }
 
 func (s *Source) readAt(buffer *[]byte, offset, size int64) ([]byte, error) {
-	*buffer = slices.Grow((*buffer)[:0], int(size))[:size]
-	return *buffer, s.fill(*buffer, offset)
+	text := reuse.Slice(buffer, int(size))
+	return text, s.fill(text, offset)
 }
 
 func (s *Source) fill(text []byte, offset int64) error {

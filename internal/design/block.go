@@ -1,6 +1,9 @@
 package design
 
-import "github.com/descent/descent/internal/kernel"
+import (
+	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/reuse"
+)
 
 // A Block is a run of usable rows, as numbers. Categories stay codes: they are never expanded into dummies.
 type Block struct {
@@ -99,7 +102,7 @@ func pick[T any](buffer *[]T, from []T, width int, rows []int32) []T {
 	if from == nil {
 		return nil
 	}
-	to := resize(buffer, len(rows)*width)
+	to := reuse.Slice(buffer, len(rows)*width)
 	for i, row := range rows {
 		for j := range width {
 			to[i*width+j] = from[int(row)*width+j]
@@ -118,14 +121,6 @@ func pickRows(buffer *[]float64, from kernel.Matrix, rows []int32) kernel.Matrix
 	return to
 }
 
-// resize returns n elements of the buffer, never nil, with whatever they held before.
-func resize[T any](buffer *[]T, n int) []T {
-	if cap(*buffer) < n || *buffer == nil {
-		*buffer = make([]T, n+n/8)
-	}
-	return (*buffer)[:n]
-}
-
 func matrixIn(buffer *[]float64, rows, cols int) kernel.Matrix {
-	return kernel.Matrix{Data: resize(buffer, rows*cols), Rows: rows, Cols: cols, Stride: cols}
+	return kernel.Matrix{Data: reuse.Slice(buffer, rows*cols), Rows: rows, Cols: cols, Stride: cols}
 }

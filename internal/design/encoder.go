@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
 )
 
@@ -64,7 +65,7 @@ func NewEncoder(plan *Plan, catalog *Catalog) *Encoder {
 // A fault in the data is a [*RowError], for the earliest row that has one.
 func (e *Encoder) Encode(in *table.Block, survey *Survey) (*Block, error) {
 	e.in, e.survey, e.fault, e.anyDrop = in, survey, nil, false
-	e.dropped = resize(&e.dropped, in.Rows)
+	reuse.Slice(&e.dropped, in.Rows)
 	clear(e.dropped)
 	e.block = Block{Rows: in.Rows}
 	survey.Read += in.Rows
@@ -134,7 +135,7 @@ func (e *Encoder) column(variable int) []float64 {
 	if vector.Stride == 1 {
 		return vector.Numbers[:e.in.Rows]
 	}
-	column := resize(&e.gathered[variable], e.in.Rows)
+	column := reuse.Slice(&e.gathered[variable], e.in.Rows)
 	for row := range column {
 		column[row] = vector.Numbers[row*vector.Stride]
 	}
@@ -308,7 +309,7 @@ func (e *Encoder) withoutDropped() *Block {
 	if !e.anyDrop {
 		return &e.block
 	}
-	e.kept = resize(&e.kept, e.in.Rows)[:0]
+	e.kept = reuse.Slice(&e.kept, e.in.Rows)[:0]
 	for row, dropped := range e.dropped {
 		if !dropped {
 			e.kept = append(e.kept, int32(row))

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/descent/descent/internal/cell"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
 )
 
@@ -158,7 +159,7 @@ func (e *Encoder) readLevels() {
 		width--
 	}
 	if width > 0 {
-		e.block.Codes = resize(&e.codes, e.in.Rows*width)
+		e.block.Codes = reuse.Slice(&e.codes, e.in.Rows*width)
 	}
 	for i := range e.coders {
 		codes := e.code(&e.coders[i])
@@ -168,7 +169,7 @@ func (e *Encoder) readLevels() {
 			}
 			continue
 		}
-		e.block.Y = resize(&e.gathered[e.coders[i].variable], e.in.Rows)
+		e.block.Y = reuse.Slice(&e.gathered[e.coders[i].variable], e.in.Rows)
 		for row, code := range codes {
 			e.block.Y[row] = float64(code)
 		}
@@ -176,7 +177,7 @@ func (e *Encoder) readLevels() {
 }
 
 func (e *Encoder) code(c *coder) []int32 {
-	c.codes = resize(&c.codes, e.in.Rows)
+	reuse.Slice(&c.codes, e.in.Rows)
 	vector, tally := &e.in.Vectors[c.variable], &e.survey.Variables[c.variable]
 	if c.Kind == table.Text && c.codeText(vector, tally) || c.Kind == table.Number && c.codeNumbers(e.checkedColumn(c.variable), tally) {
 		return c.codes

@@ -7,6 +7,7 @@ import (
 	"github.com/descent/descent/internal/dd"
 	"github.com/descent/descent/internal/formula"
 	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/reuse"
 )
 
 // computeTerms fills in the dense slots, and the values of the terms that hold categories.
@@ -28,7 +29,7 @@ func (e *Encoder) computeTerms(features kernel.Matrix) {
 	for len(e.start) <= e.in.Rows {
 		e.start = append(e.start, int32(len(e.start)*count))
 	}
-	e.block.Start, e.block.Index = e.start[:e.in.Rows+1], resize(&e.index, e.in.Rows*count)
+	e.block.Start, e.block.Index = e.start[:e.in.Rows+1], reuse.Slice(&e.index, e.in.Rows*count)
 	if scaled {
 		e.computeScales(features, count)
 	}
@@ -55,7 +56,7 @@ func (e *Encoder) computeDense(features kernel.Matrix) {
 }
 
 func (e *Encoder) computeScales(features kernel.Matrix, count int) {
-	e.block.Value = resize(&e.value, e.in.Rows*count)
+	e.block.Value = reuse.Slice(&e.value, e.in.Rows*count)
 	next := 0
 	for row := range e.in.Rows {
 		for t := range e.layout.Spans {

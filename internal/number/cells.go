@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/reuse"
 )
 
 // Margin is how many bytes before the end of a cell [Parser.Cells] may look at.
@@ -36,7 +36,7 @@ func (p *Parser) cells(level string, text []byte, before, end []int32, point byt
 	done := 0
 	short, long := kernelsAt(level)
 	if groups := len(out) / group; short != nil && groups > 0 {
-		p.missed = slices.Grow(p.missed[:0], groups)[:groups]
+		reuse.Slice(&p.missed, groups)
 		// struggles runs a kernel on the first n groups. The long kernel pays once the short one misses a cell in sixteen.
 		struggles := func(k converter, n int) bool {
 			k(&text[0], &before[0], &end[0], &out[0], &p.missed[0], n, point)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/internal/design"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/internal/shuffle"
 )
 
@@ -121,7 +122,7 @@ func (d *Deck) pickUp(pile int) error {
 			spilled += d.cards[i].size
 		}
 	}
-	free, rows := sized(&d.buffer, spilled), int32(0)
+	free, rows := reuse.Slice(&d.buffer, spilled), int32(0)
 	d.blocks, d.firsts, d.guide = make([]design.Block, len(d.members[pile])), append(d.firsts[:0], 0), d.guide[:0]
 	d.order = slices.Grow(d.order[:0], d.starts[pile+1]-d.starts[pile])
 	for b, i := range d.members[pile] {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/descent/descent/internal/design"
+	"github.com/descent/descent/internal/reuse"
 )
 
 // A store keeps blocks, so that later passes need not parse them again.
@@ -78,7 +79,7 @@ func (s *store) add(records []record, b *design.Block, bound bool, thread int, b
 	if s.keep != KeepAll {
 		return nil, nil
 	}
-	bytes := sized(buffer, r.size)
+	bytes := reuse.Slice(buffer, r.size)
 	r.pack(bytes, b)
 	if r.offset, err = s.spills[thread].write(bytes); err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func (s *store) add(records []record, b *design.Block, bound bool, thread int, b
 func (s *store) load(block *design.Block, r *record, binder *design.Binder, buffer *[]byte) error {
 	bytes := r.memory
 	if bytes == nil {
-		bytes = sized(buffer, r.size)
+		bytes = reuse.Slice(buffer, r.size)
 		if _, err := r.file.ReadAt(bytes, r.offset); err != nil {
 			return fmt.Errorf("reading the temporary copy of the data: %w", err)
 		}
@@ -101,11 +102,4 @@ func (s *store) load(block *design.Block, r *record, binder *design.Binder, buff
 		r.bound = r.memory != nil
 	}
 	return nil
-}
-
-func sized(buffer *[]byte, size int) []byte {
-	if len(*buffer) < size {
-		*buffer = make([]byte, size+size/4)
-	}
-	return (*buffer)[:size]
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/descent/descent/internal/kernel"
+	"github.com/descent/descent/internal/reuse"
 )
 
 // Width is the number of bytes that are looked at together.
@@ -52,7 +53,7 @@ func (f *Finder) find(k kernels, to []int32, base int32, text []byte, delimiter 
 	if len(text) == 0 {
 		return to, Result{ASCII: true, Regular: true}
 	}
-	f.masks = slices.Grow(f.masks[:0], len(text)/Width)[:len(text)/Width]
+	reuse.Slice(&f.masks, len(text)/Width)
 	k.classify(text, delimiter, f.masks, &f.sums)
 	r := Result{LineEnds: int(f.sums.lineEnds), Quotes: f.sums.quotes != 0, ASCII: f.sums.high == 0, Regular: true}
 	count := int(f.sums.separators)

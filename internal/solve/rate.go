@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -16,9 +15,6 @@ import (
 
 // checkRate names the largest stable rate, when a given one has failed.
 func (o *objective) checkRate(ctx context.Context, s *Settings, sol *Solution) error {
-	if sol.Stop == optimize.Diverged {
-		sol.Message = strings.Replace(sol.Message, "the value", "the loss", 1)
-	}
 	// At a limit, it is only worth passes over the rows if the run has done worse than no features would.
 	failed := sol.Stop == optimize.Diverged || sol.Stop == optimize.IterationLimit && (o.quadratic() && !s.Stochastic() || sol.Loss > o.null.loss)
 	if s.Steps.Rate == 0 || !failed || s.Named() == "adam" { // whose steps are about the rate, whatever the curvature
@@ -54,7 +50,7 @@ func (p *Problem) StableRate(ctx context.Context, s *Settings) (float64, error) 
 		ofRow, err = o.rowCurvature(ctx, s)
 		curvature += max(ofRow-curvature, 0) / float64(batch)
 	}
-	const decay = 0.9
+	const decay = optimize.DefaultDecay
 	switch s.Named() {
 	case "momentum":
 		return 2 * (1 + decay) / curvature, err

@@ -10,8 +10,8 @@ import (
 	"strconv"
 
 	"github.com/descent/descent/internal/number"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/convert"
 )
 
 // pairs collects the features of a block. Scanning notes only where each value stands,
@@ -130,7 +130,7 @@ func (p *pairs) scanAny(text []byte, i, end int) *syntaxError {
 
 // finish converts the values and sorts the rows.
 func (p *pairs) finish(text []byte) *syntaxError {
-	p.value = convert.Resize(p.value, len(p.index))
+	reuse.Slice(&p.value, len(p.index))
 	if failed := p.parser.Cells(text, p.colon, p.end, '.', p.value); len(failed) > 0 {
 		i := failed[0]
 		return badWord(text, int(p.colon[i])+1, fmt.Sprintf("for feature %d is not a finite number: correct it", p.index[i]))

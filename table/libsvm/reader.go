@@ -8,6 +8,7 @@ import (
 
 	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/internal/number"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
 	"github.com/descent/descent/table/internal/convert"
 )
@@ -115,7 +116,7 @@ func (r *reader) fillBlock() {
 			for _, label := range r.labels {
 				r.keys = append(r.keys, math.Float64bits(label))
 			}
-			v.Codes, v.Dictionary = convert.Resize(v.Codes, len(r.keys)), (*table.Dictionary)(r.converter.Dictionary())
+			v.Codes, v.Dictionary = reuse.Slice(&v.Codes, len(r.keys)), (*table.Dictionary)(r.converter.Dictionary())
 			r.converter.KeyCodes(v.Codes, r.keys)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/convert"
 )
 
 // windowSize is how much of a stored page is read at once: enough to hide the cost of a system call,
@@ -52,10 +52,10 @@ func (b *body) load(h *pageHeader, work *workspace) error {
 		return damaged("an uncompressed page has two sizes")
 	}
 	if h.checksum == 0 && b.findStored(h) {
-		b.stored, b.unread, b.prefix = b.extents, h.decodedSize, convert.Resize(b.prefix, h.prefix)
+		b.stored, b.unread, b.prefix = b.extents, h.decodedSize, reuse.Slice(&b.prefix, h.prefix)
 		return readAt(b.input, b.prefix, h.offset)
 	}
-	work.compressed = convert.Resize(work.compressed, h.size)
+	reuse.Slice(&work.compressed, h.size)
 	if err := readAt(b.input, work.compressed, h.offset); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (b *body) load(h *pageHeader, work *workspace) error {
 
 // space returns memory whose end is aligned. Plain values run to the end of a page, so that aligns them too.
 func (b *body) space(size int) []byte {
-	b.memory = convert.Resize(b.memory, (size+7)/8)
+	reuse.Slice(&b.memory, (size+7)/8)
 	all := reinterpret[byte](b.memory)
 	return all[len(all)-size:]
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/convert"
 )
 
 // A cursor reads one column from page to page.
@@ -123,7 +123,7 @@ func (c *cursor) readLevels(rows int) (present int, levels []uint64, err error) 
 	if !c.values.typ.optional || c.levels.skipOnes(rows) {
 		return rows, nil, nil
 	}
-	c.work.levels = convert.Resize(c.work.levels, rows)
+	reuse.Slice(&c.work.levels, rows)
 	if err := c.levels.read(c.work.levels); err != nil {
 		return 0, nil, err
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
-	"github.com/descent/descent/table/internal/convert"
 )
 
 // A pageHeader describes a page of any version.
@@ -40,7 +40,7 @@ func (w *pageWalker) next() (pageHeader, error) {
 	const usualSize, maxSize = 256, 16 << 20
 	left := w.chunk.end - w.offset
 	for size := int64(usualSize); ; size *= 16 {
-		w.buffer = convert.Resize(w.buffer, int(min(size, left)))
+		reuse.Slice(&w.buffer, int(min(size, left)))
 		if err := readAt(w.input, w.buffer, w.offset); err != nil {
 			return pageHeader{}, err
 		}

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/descent/descent/table/internal/convert"
+	"github.com/descent/descent/internal/reuse"
 )
 
 // The decoders here are our own because parquet-go's decode a page whole, into as much memory as the page claims.
@@ -138,7 +138,7 @@ func decodeDeltas(to []uint64, data []byte, limit int) (values []uint64, rest []
 	case count == 0:
 		return to[:0], in.data, nil
 	}
-	values = convert.Resize(to, int(count))
+	values = reuse.Slice(&to, int(count))
 	values[0] = last
 	for todo, perMiniblock := values[1:], blockSize/miniblocks; len(todo) > 0; {
 		least, widths := in.zigzag(), in.bytes(miniblocks)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
 	"github.com/descent/descent/table/internal/convert"
 )
@@ -123,15 +124,15 @@ func (f *field) fill(v *table.Vector, rows int) (int, error) {
 func (f *field) prepare(v *table.Vector, rows int) {
 	switch f.kind {
 	case table.Number:
-		f.numbers = convert.Resize(f.numbers, rows)
+		reuse.Slice(&f.numbers, rows)
 		v.Numbers, v.Stride = f.numbers, 1
 	case table.Text:
 		if f.converter.Shed() {
 			f.codesFor = 0
 		}
-		v.Codes, v.Dictionary = convert.Resize(v.Codes, rows), (*table.Dictionary)(f.converter.Dictionary())
+		v.Codes, v.Dictionary = reuse.Slice(&v.Codes, rows), (*table.Dictionary)(f.converter.Dictionary())
 	default:
-		v.Cells, v.Style, f.text = convert.Resize(v.Cells, rows), f.converter.Style, f.text[:0]
+		v.Cells, v.Style, f.text = reuse.Slice(&v.Cells, rows), f.converter.Style, f.text[:0]
 	}
 }
 
@@ -195,7 +196,7 @@ func (f *field) toCodes(to []int32, values batch) (bad int, err error) {
 func (f *field) entriesToCodes(to []int32, values batch) (bad int, err error) {
 	const unknown = convert.Missing - 1
 	if f.codesFor != f.dictionaries {
-		f.codesFor, f.codes = f.dictionaries, convert.Resize(f.codes, f.values.dictionary.size())
+		f.codesFor, f.codes = f.dictionaries, reuse.Slice(&f.codes, f.values.dictionary.size())
 		for i := range f.codes {
 			f.codes[i] = unknown
 		}

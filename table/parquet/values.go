@@ -7,7 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/descent/descent/table/internal/convert"
+	"github.com/descent/descent/internal/reuse"
 )
 
 // A batch is some values that are not null, as words or as cells, whichever their type uses.
@@ -98,7 +98,7 @@ func (d *decoder) nextFixed(n int) (batch, error) {
 	case err != nil:
 		return batch{}, err
 	case !d.typ.inWords():
-		d.cells = convert.Resize(d.cells, n)
+		reuse.Slice(&d.cells, n)
 		for i := range d.cells {
 			d.cells[i] = data[i*width : (i+1)*width]
 		}
@@ -106,7 +106,7 @@ func (d *decoder) nextFixed(n int) (batch, error) {
 	case width == 8 && isNative(data):
 		return batch{words: reinterpret[uint64](data)}, nil
 	}
-	d.words = convert.Resize(d.words, n)
+	reuse.Slice(&d.words, n)
 	if words := d.words; width == 4 {
 		for i := range words {
 			words[i] = uint64(int32(binary.LittleEndian.Uint32(data[4*i:])))
@@ -122,7 +122,7 @@ func (d *decoder) nextSized(n int) (batch, error) {
 	if n > len(data)/4 {
 		return batch{}, errShortPage
 	}
-	d.cells = convert.Resize(d.cells, n)
+	reuse.Slice(&d.cells, n)
 	for i := range d.cells {
 		if len(data) < 4 || int64(binary.LittleEndian.Uint32(data)) > int64(len(data)-4) {
 			return batch{}, errShortPage
@@ -135,19 +135,19 @@ func (d *decoder) nextSized(n int) (batch, error) {
 }
 
 func (d *decoder) nextBooleans(n int) (batch, error) {
-	d.words = convert.Resize(d.words, n)
+	reuse.Slice(&d.words, n)
 	return batch{words: d.words}, d.runs.read(d.words)
 }
 
 func (d *decoder) nextEntries(n int) (batch, error) {
-	d.words = convert.Resize(d.words, n)
+	reuse.Slice(&d.words, n)
 	if err := d.runs.read(d.words); err != nil {
 		return batch{}, err
 	}
 	if d.typ.inWords() {
 		return batch{words: d.words}, gather(d.words, d.dictionary.words, d.words)
 	}
-	d.cells = convert.Resize(d.cells, n)
+	reuse.Slice(&d.cells, n)
 	return batch{cells: d.cells, entries: d.words}, gather(d.cells, d.dictionary.cells, d.words)
 }
 
@@ -176,7 +176,7 @@ func (d *decoder) nextDecoded(n int) (b batch, err error) {
 
 // expand returns aligned memory for a page that is rebuilt in plain form.
 func (d *decoder) expand(size int) []byte {
-	d.expanded = convert.Resize(d.expanded, (size+7)/8)
+	reuse.Slice(&d.expanded, (size+7)/8)
 	return reinterpret[byte](d.expanded)[:size]
 }
 
@@ -220,7 +220,7 @@ func (d *decoder) decodeStrings(data []byte, shared []uint64, limit int) (err er
 		return err
 	}
 	all := d.expand(size)[:0]
-	d.cells = convert.Resize(d.cells, len(d.lengths))
+	reuse.Slice(&d.cells, len(d.lengths))
 	var previous []byte
 	for i, length := range d.lengths {
 		start, length := len(all), uint32(length)

@@ -151,11 +151,3 @@ func AppendFloat(text []byte, x float64, bitSize int) []byte {
 func SpellFloat64(text []byte, key uint64) []byte {
 	return AppendFloat(text, math.Float64frombits(key), 64)
 }
-
-// Resize returns a slice of length n, in the memory of s if that is large enough. Its content is unspecified.
-func Resize[T any](s []T, n int) []T {
-	if n <= cap(s) {
-		return s[:n]
-	}
-	return make([]T, n, max(n, cap(s)+cap(s)/4))
-}
