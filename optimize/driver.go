@@ -129,7 +129,7 @@ func (r *run) iterate() (ending, error) {
 func (r *run) reconsider(e *ending) (bool, error) {
 	if e.stop == Gradient {
 		if fades, err := r.levelsOff(); fades || err != nil {
-			*e = end(Unbounded, "no optimum: the value levels off towards %.6g as the variables run on without end", r.callerValue(r.next))
+			*e = end(Unbounded, "no optimum: the value levels off near %.6g as the variables run on without end", r.callerValue(r.next))
 			return false, err
 		}
 	}

@@ -49,7 +49,7 @@ func needsModel(_ *cobra.Command, args []string) error {
 
 func addUnseen(g *flagGroup, to *descent.Unseen) {
 	g.Var(oneOf(to, "empty", "error", "baseline"), "unseen",
-		"the `RULE` for a level that the model has not seen: empty (default; no prediction), error or baseline")
+		"the `RULE` for a level, or combination of levels, that the model has not seen: empty (default; no prediction), error or baseline")
 }
 
 func (j *predictJob) addPredictions(g *flagGroup) {
