@@ -158,7 +158,7 @@ func (p *prepared) observer(observe func(Iteration) error) func(solve.Iteration)
 	}
 	var names []string
 	for _, parameter := range p.problem.Parameters() {
-		names = append(names, Coefficient{Name: parameter.Name, Class: parameter.Class}.FullName())
+		names = append(names, parameter.FullName())
 	}
 	return func(it solve.Iteration) error {
 		return observe(Iteration{

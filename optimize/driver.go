@@ -145,6 +145,9 @@ func (r *run) reconsider(e *ending) (bool, error) {
 	return r.escape()
 }
 
+// mayProbe reports whether the run judges its own exact steps, and so may look beyond where they end.
+func (r *run) mayProbe() bool { return r.options.Measure == nil && !r.textbook() && !r.noisy }
+
 func (r *run) exhausted() bool { return r.options.MaxIter > 0 && r.iteration >= r.options.MaxIter }
 
 func (r *run) begin() (ending, error) {

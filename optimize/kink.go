@@ -19,7 +19,7 @@ const (
 // sides vanishes, the kink is a minimum. Otherwise the shortest mix points along the ridge, and crossKink leaves a
 // lower point there in r.next.
 func (r *run) crossKink() (minimum, moved bool, err error) {
-	if r.n > maxKinkCheck || r.options.Measure != nil || r.textbook() || r.noisy {
+	if r.n > maxKinkCheck || !r.mayProbe() {
 		return false, false, nil
 	}
 	// Wide samples see the kinks that would cut a step short. Only the narrowest can tell a minimum.

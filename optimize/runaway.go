@@ -39,7 +39,7 @@ func (r *run) stillFalls() (bool, error) {
 // largest variable at twice its value and optimises the rest: in such a valley, that ends a little lower.
 func (r *run) lookFurther(e *ending) error {
 	const far, enough = 1e4, 100
-	if !r.ranAway(far) || r.options.Measure != nil || r.textbook() || r.noisy {
+	if !r.ranAway(far) || !r.mayProbe() {
 		return nil
 	}
 	p, further, largest := r.problem, slices.Clone(r.at.x), 0
@@ -74,7 +74,7 @@ func (r *run) lookFurther(e *ending) error {
 // along the last step, which began at r.next, in strides that double. Past a minimum the slope turns upwards.
 func (r *run) levelsOff() (bool, error) {
 	const settled, faded, mostStrides = 1e-3, 1e-20, 100
-	if r.iteration == 0 || r.options.Measure != nil || r.textbook() || r.noisy {
+	if r.iteration == 0 || !r.mayProbe() {
 		return false, nil
 	}
 	var d []float64

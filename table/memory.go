@@ -155,12 +155,15 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 		f.fillSparse(from, to)
 		return 0, nil
 	case Number:
-		v.Numbers, v.Stride = reuse.Slice(&v.Numbers, rows), 1
+		reuse.Slice(&v.Numbers, rows)
+		v.Stride = 1
 	case Text:
 		f.converter.Shed()
-		v.Codes, v.Dictionary = reuse.Slice(&v.Codes, rows), (*Dictionary)(f.converter.Dictionary())
+		reuse.Slice(&v.Codes, rows)
+		v.Dictionary = (*Dictionary)(f.converter.Dictionary())
 	case Raw:
-		v.Cells, v.Style = reuse.Slice(&v.Cells, rows), f.converter.Style
+		reuse.Slice(&v.Cells, rows)
+		v.Style = f.converter.Style
 	}
 	if f.column.Kind == Text {
 		return f.fillFromStrings(f.column.strings[from:to])
@@ -172,7 +175,8 @@ func (f *memoryField) fill(from, to int) (row int, err error) {
 func (f *memoryField) fillSparse(from, to int) {
 	c, v := f.column, f.vector
 	first, last := c.start[from], c.start[to]
-	v.Start, v.Index, v.Value = reuse.Slice(&v.Start, to-from+1), c.index[first:last], c.numbers[first:last]
+	reuse.Slice(&v.Start, to-from+1)
+	v.Index, v.Value = c.index[first:last], c.numbers[first:last]
 	for i, start := range c.start[from : to+1] {
 		v.Start[i] = start - first
 	}

@@ -118,6 +118,11 @@ func readISO(text []byte) (float64, bool) {
 
 const secondsPerDay = 24 * 60 * 60
 
+// Days counts those from 1970-01-01 UTC to a moment. It rounds as reading the same moment from text does.
+func Days(t time.Time) float64 {
+	return (float64(t.Unix()) + float64(t.Nanosecond())/1e9) / secondsPerDay
+}
+
 // instant counts days from 1970-01-01, or returns NaN. Two-digit years run from 1969 to 2068, as in POSIX.
 func instant(year, month, day part, seconds int, fraction float64) float64 {
 	if year.digits == 2 {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent"
 	"github.com/descent/descent/internal/cli/terminal"
 )
@@ -18,7 +20,7 @@ func coefficientTable(r *descent.Result, width int) string {
 	if len(shown) > mostRows {
 		shown = largest(shown, cutRows)
 		footer = fmt.Sprintf("The largest %d of %s, by |estimate| × sd of the column; --json has all.\n",
-			len(shown), terminal.Count(len(r.Coefficients), "term", "terms"))
+			len(shown), english.Plural(len(r.Coefficients), "term", "terms"))
 	}
 	var t terminal.Table
 	t.Text("", cells(shown, func(c descent.Coefficient) string { return c.Name }))

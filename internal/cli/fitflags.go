@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/descent/descent"
+	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/solve"
 	"github.com/descent/descent/table"
 )
@@ -49,7 +50,7 @@ func (f *fitFlags) addColumns(g *flagGroup) {
 }
 
 func (f *fitFlags) addModel(g *flagGroup) {
-	g.Var(oneOf(&f.Family, "gaussian", "binomial", "multinomial", "poisson", "huber"), "family",
+	g.Var(oneOf(&f.Family, loss.Names()...), "family",
 		"`NAME` is gaussian, binomial, multinomial, poisson or huber (default: gaussian for numbers, else a classifier)")
 	g.Var(penalty(&f.L1, &f.AutoL1), "l1", "the lasso penalty `X`, or auto to choose it by cross-validation")
 	g.Var(penalty(&f.L2, &f.AutoL2), "l2", "the ridge penalty `X`, or auto to choose it by cross-validation")

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent/internal/cli/terminal"
 	"github.com/descent/descent/optimize"
 )
@@ -52,7 +54,7 @@ func (r *optimizeResult) summary(optimum string, width int) string {
 	for i, name := range r.X.names {
 		text += fmt.Sprintf("  %s = %s\n", name, terminal.Number(r.X.values[i], optimumDigits))
 	}
-	parts, work := []string{text}, terminal.Count(r.Evaluations, "evaluation", "evaluations")
+	parts, work := []string{text}, english.Plural(r.Evaluations, "evaluation", "evaluations")
 	if r.Starts > 1 {
 		parts, work = append(parts, r.optimaTable(width)), work+" in all runs"
 	}
@@ -61,7 +63,7 @@ func (r *optimizeResult) summary(optimum string, width int) string {
 }
 
 func (r *optimizeResult) optimaTitle() string {
-	return terminal.Count(len(r.Optima), "local optimum", "local optima") + " from " + terminal.Count(r.Starts, "start", "starts")
+	return english.Plural(len(r.Optima), "local optimum", "local optima") + " from " + english.Plural(r.Starts, "start", "starts")
 }
 
 func (r *optimizeResult) optimaTable(width int) string {

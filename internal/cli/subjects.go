@@ -5,8 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent"
 	"github.com/descent/descent/internal/cli/terminal"
+	"github.com/descent/descent/internal/record"
 	"github.com/descent/descent/internal/report"
 )
 
@@ -26,7 +29,7 @@ var advice = map[string]string{
 }
 
 func runVerdict(solver string, converged bool, stop, message string, iterations int) report.Verdict {
-	took := terminal.Count(iterations, "iteration", "iterations") + " of " + solver
+	took := english.Plural(iterations, "iteration", "iterations") + " of " + solver
 	v := report.Verdict{Good: converged, Why: "Why it stopped: " + message + ".", Advice: advice[stop]}
 	switch {
 	case stop == "solved":
@@ -47,7 +50,7 @@ func fitSubject(r *descent.Result) *report.Subject {
 		Verdict: runVerdict(string(r.Solver), r.Converged, r.Stop, r.Message, r.Iterations),
 		Family:  r.Family, Target: r.Target, Rows: r.Rows, Fit: r, Coefficients: r.Coefficients,
 		Summary: fitSummary(r, 0), Reading: []report.Table{columnTable(r.Columns)},
-		Notes: append([]string{fmt.Sprintf("%s read, and %s fitted.", terminal.Count(r.RowsRead, "row was", "rows were"), terminal.Count(r.Rows, "was", "were"))}, r.Notes...),
+		Notes: append([]string{fmt.Sprintf("%s read, and %s fitted.", english.Plural(r.RowsRead, "row was", "rows were"), english.Plural(r.Rows, "was", "were"))}, r.Notes...),
 	}
 	if r.L1 > 0 || r.L2 > 0 {
 		s.Measure = "penalised loss"
@@ -59,7 +62,7 @@ func fitSubject(r *descent.Result) *report.Subject {
 }
 
 func modelTitle(family descent.Family, target string, rows int) string {
-	return fmt.Sprintf("%s regression of %s on %s", familyTitles[family], terminal.Line(target), terminal.Count(rows, "row", "rows"))
+	return fmt.Sprintf("%s regression of %s on %s", familyTitles[family], terminal.Line(target), english.Plural(rows, "row", "rows"))
 }
 
 func columnTable(columns []descent.Column) report.Table {
@@ -67,7 +70,7 @@ func columnTable(columns []descent.Column) report.Table {
 	for _, c := range columns {
 		row := []string{c.Name, c.Use, c.Type, strconv.Itoa(c.Missing)}
 		if c.Levels > 0 {
-			row[2] += ", " + terminal.Count(c.Levels, "level", "levels")
+			row[2] += ", " + english.Plural(c.Levels, "level", "levels")
 		} else if c.Type == "" {
 			row[3] = ""
 		}
@@ -86,7 +89,7 @@ func raceVerdict(runs []standing, advice string) report.Verdict {
 	converged, others := 0, []string(nil)
 	var first *standing
 	for _, run := range runs {
-		if run.verdict != "converged" {
+		if run.verdict != record.Converged {
 			others = append(others, run.name+" ("+run.verdict+")")
 		} else if converged++; first == nil || run.iterations < first.iterations {
 			first = &run
@@ -94,7 +97,7 @@ func raceVerdict(runs []standing, advice string) report.Verdict {
 	}
 	v := report.Verdict{Good: first != nil, Headline: "No run converged.", Advice: advice}
 	if first != nil {
-		v.Headline = fmt.Sprintf("%d of %s converged. The fewest iterations: %d, by %s.", converged, terminal.Count(len(runs), "run", "runs"), first.iterations, first.name)
+		v.Headline = fmt.Sprintf("%d of %s converged. The fewest iterations: %d, by %s.", converged, english.Plural(len(runs), "run", "runs"), first.iterations, first.name)
 	}
 	if others != nil {
 		v.Why = "Those that did not: " + strings.Join(others, "; ") + "."

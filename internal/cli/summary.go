@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/descent/descent"
 	"github.com/descent/descent/internal/cli/terminal"
 )
@@ -23,7 +25,7 @@ func fitSummary(r *descent.Result, width int) string {
 	if r.Holdout != nil {
 		parts = append(parts, metricsSummary("Holdout", r.Holdout, r.Labels, width))
 	}
-	work := terminal.Count(r.Passes, "pass", "passes") + " over the data"
+	work := english.Plural(r.Passes, "pass", "passes") + " over the data"
 	run := solverLine(string(r.Solver), r.Reason, r.Iterations, work) + stopLine(r.Converged, r.Message, width > 0)
 	return strings.Join(append(parts, run), "\n")
 }
@@ -31,7 +33,7 @@ func fitSummary(r *descent.Result, width int) string {
 func fitHeading(r *descent.Result) string {
 	text := modelTitle(r.Family, r.Target, r.Rows)
 	if r.RowsRead != r.Rows {
-		text += " (" + terminal.Count(r.RowsRead, "was", "were") + " read)"
+		text += " (" + english.Plural(r.RowsRead, "was", "were") + " read)"
 	}
 	switch {
 	case r.Family == descent.Binomial && len(r.Labels) == 2:
@@ -49,7 +51,7 @@ func solverLine(solver, reason string, iterations int, work string) string {
 	if reason != "" {
 		solver += " (" + reason + ")"
 	}
-	return fmt.Sprintf("Solver: %s\nWork: %s, %s\n", solver, terminal.Count(iterations, "iteration", "iterations"), work)
+	return fmt.Sprintf("Solver: %s\nWork: %s, %s\n", solver, english.Plural(iterations, "iteration", "iterations"), work)
 }
 
 // stopLine leaves a failure out on a terminal, where the error that follows says the same.
@@ -86,7 +88,7 @@ func figureLine(figures ...figure) string {
 func fitStatistics(r *descent.Result) string {
 	s, freedom := r.Statistics, ""
 	if s.ResidualDF > 0 {
-		freedom = " on " + terminal.Count(s.ResidualDF, "degree", "degrees") + " of freedom"
+		freedom = " on " + english.Plural(s.ResidualDF, "degree", "degrees") + " of freedom"
 	}
 	text := figureLine(figure{"Residual standard error: %s" + freedom, s.ResidualSD}) +
 		figureLine(figure{"R-squared: %s", s.R2}, figure{"adjusted: %s", s.AdjustedR2})
@@ -122,14 +124,14 @@ func penaltyLine(r *descent.Result) string {
 				zeros++
 			}
 		}
-		text += "; " + terminal.Count(zeros, "coefficient is", "coefficients are") + " zero"
+		text += "; " + english.Plural(zeros, "coefficient is", "coefficients are") + " zero"
 	}
 	return text + "\n"
 }
 
 // metricsSummary lists the metrics that apply, and a classifier's confusion matrix.
 func metricsSummary(title string, m *descent.Metrics, labels []string, width int) string {
-	text := fmt.Sprintf("%s, %s\n", title, terminal.Count(m.Rows, "row", "rows")) +
+	text := fmt.Sprintf("%s, %s\n", title, english.Plural(m.Rows, "row", "rows")) +
 		figureLine(figure{"RMSE: %s", m.RMSE}, figure{"MAE: %s", m.MAE}, figure{"R-squared: %s", m.R2}) +
 		figureLine(figure{"Accuracy: %s", m.Accuracy}, figure{"AUC: %s", m.AUC}, figure{"log loss: %s", m.LogLoss}) +
 		figureLine(figure{"Loss: %s", m.Loss}, figure{"deviance: %s", m.Deviance})

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/descent/descent/internal/cell"
+	"github.com/descent/descent/internal/number"
 	"github.com/descent/descent/table"
 )
 
@@ -48,14 +49,6 @@ func (l *levels) reset() {
 	l.spellings, l.codes = map[string]meaning{}, map[string]int32{}
 }
 
-// keyMasks[n] keeps the first n bytes of two words.
-var keyMasks = func() (masks [maxKey + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
 // find returns the slot that holds a key, or the free one where it belongs.
 func find(slots []slot, low, high uint64) *slot {
 	a, b := bits.Mul64(low^0x9e3779b97f4a7c15, high^0xd1b54a32d192ed03)
@@ -79,8 +72,8 @@ func (l *levels) encode(c *chunk, rows []int32, column int, codes []int32) *tabl
 			m = l.lookUpLong(c, int(first)+column)
 		} else {
 			window := (*[16]byte)(text[start:])
-			low := binary.LittleEndian.Uint64(window[:8]) & keyMasks[n][0]
-			high := binary.LittleEndian.Uint64(window[8:])&keyMasks[n][1] | uint64(n+1)<<56
+			low := binary.LittleEndian.Uint64(window[:8]) & number.LowBytes[n][0]
+			high := binary.LittleEndian.Uint64(window[8:])&number.LowBytes[n][1] | uint64(n+1)<<56
 			if s := find(l.slots, low, high); s.high != 0 {
 				m = s.meaning
 			} else {

@@ -172,7 +172,8 @@ func (r *reader) spans(rows []int32) (before, end []int32) {
 	if r.inOrder && !r.quotes && int(rows[len(rows)-1]-rows[0]) == (len(rows)-1)*stride {
 		return r.separators[rows[0]:], r.separators[rows[0]+1:]
 	}
-	r.before, r.end = reuse.Slice(&r.before, len(r.numbers)), reuse.Slice(&r.end, len(r.numbers))
+	reuse.Slice(&r.before, len(r.numbers))
+	reuse.Slice(&r.end, len(r.numbers))
 	for row, first := range rows {
 		around, before, end := r.separators[first:], r.before[row*stride:][:stride], r.end[row*stride:][:stride]
 		if r.inOrder && stride > 8 {

@@ -132,14 +132,25 @@ func (s *Source) Place(split, row int) string {
 	return place
 }
 
-// placeAt names the line that holds an offset, by counting the lines before it.
+// placeAt names the line that holds an offset.
 func (s *Source) placeAt(offset int64) string {
-	var buffer []byte
-	line, last := 1, byte(0)
+	line, known := LineAt(s.in.Data, offset)
+	if !known {
+		return s.in.Name
+	}
+	if s.NameLine != nil {
+		return s.NameLine(line)
+	}
+	return fmt.Sprintf("%s line %d", s.in.Name, line)
+}
+
+// LineAt returns the number of the line that holds an offset, unless the text before it cannot be read.
+func LineAt(data io.ReaderAt, offset int64) (line int, known bool) {
+	buffer, last := make([]byte, min(256<<10, offset)), byte(0)
 	for at := int64(0); at < offset; at += int64(len(buffer)) {
-		text, err := s.readAt(&buffer, at, min(256<<10, offset-at))
-		if err != nil {
-			return s.in.Name
+		text := buffer[:min(int64(len(buffer)), offset-at)]
+		if n, _ := data.ReadAt(text, at); n < len(text) {
+			return 0, false
 		}
 		line += CountLines(text)
 		if last == '\r' && text[0] == '\n' {
@@ -147,10 +158,7 @@ func (s *Source) placeAt(offset int64) string {
 		}
 		last = text[len(text)-1]
 	}
-	if s.NameLine != nil {
-		return s.NameLine(line)
-	}
-	return fmt.Sprintf("%s line %d", s.in.Name, line)
+	return line + 1, true
 }
 
 // CountLines counts the line ends in text: LF, CR and CRLF.

@@ -31,7 +31,7 @@ func (e *Encoder) checkCombinations() {
 
 func (e *Encoder) unseenCombination(row, slot int) {
 	e.survey.Combinations[slot]++
-	if e.plan.Unseen == Refuse && (e.fault == nil || row < e.fault.Row) {
+	if e.plan.Unseen == Refuse {
 		e.fail(row, "the model has not seen the combination %q; fit it with --l2, or without that interaction", e.layout.Name(slot))
 	}
 	if e.plan.Unseen != Substitute {

@@ -65,8 +65,7 @@ func NewEncoder(plan *Plan, catalog *Catalog) *Encoder {
 // A fault in the data is a [*RowError], for the earliest row that has one.
 func (e *Encoder) Encode(in *table.Block, survey *Survey) (*Block, error) {
 	e.in, e.survey, e.fault, e.anyDrop = in, survey, nil, false
-	reuse.Slice(&e.dropped, in.Rows)
-	clear(e.dropped)
+	clear(reuse.Slice(&e.dropped, in.Rows))
 	e.block = Block{Rows: in.Rows}
 	survey.Read += in.Rows
 

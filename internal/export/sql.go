@@ -108,11 +108,10 @@ func sqlScore(m *model.Model, layout *design.Layout, output int) string {
 
 // sqlSlope chooses among a run of slots by the row's levels. The last category varies fastest.
 func sqlSlope(layout *design.Layout, categories []int, slopes []float64, first, count int) string {
-	switch {
-	case len(categories) > 0:
-	case layout.IsAbsent(first):
-		return double("NULL")
-	default:
+	if len(categories) == 0 {
+		if layout.IsAbsent(first) {
+			return double("NULL")
+		}
 		return sqlNumber(slopes[first])
 	}
 	v := &layout.Variables[categories[0]]

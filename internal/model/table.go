@@ -13,6 +13,7 @@ import (
 	"github.com/descent/descent/internal/design"
 	"github.com/descent/descent/internal/kernel"
 	"github.com/descent/descent/internal/pass"
+	"github.com/descent/descent/internal/reuse"
 	"github.com/descent/descent/table"
 )
 
@@ -155,7 +156,7 @@ func (w *worker) predict(rows int, usable *design.Block) (overflows int) {
 	w.scratch.Reset()
 	w.batch.numbers, w.batch.classes = w.scratch.Rows(w.width, rows), w.batch.classes[:0]
 	if w.means > 1 {
-		w.batch.classes = slices.Grow(w.batch.classes, rows)[:rows]
+		reuse.Slice(&w.batch.classes, rows)
 	}
 	if usable.Rows > 0 {
 		w.compute(w.batch.numbers.Slice(0, w.width, 0, usable.Rows), usable)

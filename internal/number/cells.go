@@ -109,15 +109,15 @@ func parseShort(text []byte, start, end int, point byte) (float64, bool) {
 	length := uint(end-start) - uint(sign)
 	// The last character goes to the lowest byte, so that each byte's place gives its power of ten.
 	window := (*[16]byte)(text[end-16:])
-	low := (binary.BigEndian.Uint64(window[8:]) ^ '0'*ones) & lowBytes[length&31][0]
-	high := (binary.BigEndian.Uint64(window[:8]) ^ '0'*ones) & lowBytes[length&31][1]
+	low := (binary.BigEndian.Uint64(window[8:]) ^ '0'*ones) & LowBytes[length&31][0]
+	high := (binary.BigEndian.Uint64(window[:8]) ^ '0'*ones) & LowBytes[length&31][1]
 
 	// The lowest zero byte is flagged exactly; flags above it do not matter.
 	points := uint64(point^'0') * ones
 	inLow, inHigh := (low^points-ones)&^(low^points)&(0x80*ones), (high^points-ones)&^(high^points)&(0x80*ones)
 	places := uint(bits.TrailingZeros64(inLow)) / 8
 	places += places / 8 * uint(bits.TrailingZeros64(inHigh)) / 8
-	fraction := &lowBytes[places&31]
+	fraction := &LowBytes[places&31]
 	low, high = low&fraction[0]|(low>>8|high<<56)&^fraction[0], high&fraction[1]|high>>8&^fraction[1]
 
 	mantissa := reversedDigits(high)*1e8 + reversedDigits(low)
@@ -134,8 +134,8 @@ func reversedDigits(word uint64) uint64 {
 	return uint64(uint32(word)) + word>>32*10000
 }
 
-// lowBytes[n] masks the lowest n bytes of two words.
-var lowBytes = func() (masks [32][2]uint64) {
+// LowBytes[n] masks the lowest n bytes of two words.
+var LowBytes = func() (masks [32][2]uint64) {
 	for n := range masks {
 		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
 	}

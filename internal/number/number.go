@@ -65,10 +65,7 @@ func appendDigits(mantissa uint64, text []byte, i int) (uint64, int) {
 		at := min(i, len(text)-8)
 		word := binary.LittleEndian.Uint64(text[at:])>>(uint(i-at)*8&63) ^ '0'*ones
 		n := bits.TrailingZeros64((word|(word+0x76*ones))&(0x80*ones)) / 8
-		word <<= uint(8-n) * 8
-		word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-		word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-		mantissa = mantissa*wholePowers[n] + word*(10000<<32+1)>>32
+		mantissa = mantissa*wholePowers[n] + EightDigits(word<<(uint(8-n)*8))
 		if i += n; n < 8 {
 			return mantissa, i
 		}
@@ -77,6 +74,13 @@ func appendDigits(mantissa uint64, text []byte, i int) (uint64, int) {
 		mantissa = mantissa*10 + uint64(text[i]-'0')
 	}
 	return mantissa, i
+}
+
+// EightDigits returns the number whose digits are the bytes of word, the lowest first.
+func EightDigits(word uint64) uint64 {
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
 }
 
 var wholePowers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}

@@ -61,7 +61,7 @@ func (l *Local) RunSplits(ctx context.Context, task *Task, from, to int) (*State
 	}
 	span := task.span(to - from)
 	// Each thread holds a state, and up to one more waits for it.
-	threads := min(len(l.workers), int(l.memory/4/int64(16*task.size()+1)))
+	threads := min(len(l.workers), int(l.memory/4/int64(16*task.Size()+1)))
 	var total *State
 	done := 0
 	err := Ordered(ctx, max(1, (to-from+span-1)/span), threads, func(thread, part int) (*State, error) {
@@ -87,7 +87,7 @@ func (l *Local) prepare(task *Task) error {
 	}
 	// What a solver makes of a job's sums is about a dozen times their size, and kept blocks must make way for it.
 	const room = 12 * 8
-	l.reserved = max(l.reserved, room*int64(task.size()))
+	l.reserved = max(l.reserved, room*int64(task.Size()))
 	budget := l.memory - baseMemory - int64(len(l.workers))*threadMemory - l.reserved
 	if task.Plan.Open || l.store == nil || !l.store.dealt && l.store.grown > max(budget, 0)+baseMemory/4 {
 		if err := l.Close(); err != nil {
@@ -127,7 +127,7 @@ type worker struct {
 var errPeeked = errors.New("the first block has been seen")
 
 func (w *worker) run(ctx context.Context, task *Task, from, to int) (*State, error) {
-	state := &State{Sums: w.newSums(task.size())}
+	state := &State{Sums: w.newSums(task.Size())}
 	if task.Census {
 		state.Census = &table.Census{}
 	}

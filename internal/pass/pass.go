@@ -91,7 +91,8 @@ func (t *Task) Merge(state, later *State) {
 	}
 }
 
-func (t *Task) size() int {
+// Size is the number of sums, which is 0 with no job.
+func (t *Task) Size() int {
 	if t.Job == nil {
 		return 0
 	}
@@ -106,6 +107,6 @@ func (t *Task) span(splits int) int {
 	if cross, ok := t.Job.(*Cross); ok && cross.Dense == cross.Slots {
 		splitsPerPart = 8 // every row adds to every sum
 	}
-	parts := max(sumsPerPass/max(t.size(), 1), splits/splitsPerPart, fewestParts)
+	parts := max(sumsPerPass/max(t.Size(), 1), splits/splitsPerPart, fewestParts)
 	return max(1, (splits+parts-1)/parts)
 }

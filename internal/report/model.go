@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent"
-	"github.com/descent/descent/internal/cli/terminal"
 	"github.com/descent/descent/internal/kernel"
 	"github.com/descent/descent/internal/loss"
 	"github.com/descent/descent/internal/record"
@@ -21,7 +21,7 @@ func cloud(v view, points []xy) {
 
 func (s *Subject) sampleNote() string {
 	if rows := s.Recording.Sample.Rows; rows < s.Rows {
-		return " From a sample of " + terminal.Count(rows, "row", "rows") + "."
+		return " From a sample of " + english.Plural(rows, "row", "rows") + "."
 	}
 	return ""
 }

@@ -64,7 +64,8 @@ func (s *Subject) sheetCharts(c *cast) []*chart {
 	switch {
 	case s.Fit != nil:
 		// A sheet has no room for the legend of a penalty path, and a run of one step has little of a history.
-		history, model := s.descentCharts(c), slices.Concat(s.tuning()[:min(len(s.tuning()), 1)], s.diagnostics())
+		tuning := s.tuning()
+		history, model := s.descentCharts(c), slices.Concat(tuning[:min(len(tuning), 1)], s.diagnostics())
 		if s.Fit.Iterations <= 1 {
 			history = history[:max(len(history)-2, min(4-len(model), len(history)))]
 		}

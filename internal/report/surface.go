@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/descent/descent/internal/cli/terminal"
@@ -119,13 +120,13 @@ func describe(scene *record.Scene) string {
 	}
 	if s.Dimensions > 2 {
 		text += fmt.Sprintf(" This plane through the star holds %.0f%% of the movement in %s.",
-			math.Floor(100*s.Share+1e-6), terminal.Count(s.Dimensions, "dimension", "dimensions"))
+			math.Floor(100*s.Share+1e-6), english.Plural(s.Dimensions, "dimension", "dimensions"))
 	}
 	if stretch := (s.Right - s.Left) / (s.Top - s.Bottom) / record.Aspect; s.Dimensions > 1 && max(stretch, 1/stretch) > 1.01 {
 		text += " One axis is stretched " + terminal.Number(max(stretch, 1/stretch), 2) + " times."
 	}
 	if s.SampleRows > 0 {
-		text += " The shape is estimated from a sample of " + terminal.Count(s.SampleRows, "row", "rows") + "."
+		text += " The shape is estimated from a sample of " + english.Plural(s.SampleRows, "row", "rows") + "."
 	}
 	if slices.ContainsFunc(values, math.IsNaN) {
 		text += " Blank is out of bounds, or not finite."

@@ -8,17 +8,17 @@ import (
 
 // absentCombinations lists the slots of the combinations of levels that no row has. With no penalty to decide it,
 // a prediction for one would rest on which columns happened to be dropped.
-func absentCombinations(ctx context.Context, data pass.Data, whole summary) (absent []int32, err error) {
-	counter := &pass.Moments{Shape: *whole.job.Columns()}
+func (p *Problem) absentCombinations(ctx context.Context) (absent []int32, err error) {
+	counter := &pass.Moments{Shape: *p.summary.job.Columns()}
 	var counts []float64
-	for _, span := range data.Plan.Layout().Spans {
+	for _, span := range p.layout.Spans {
 		for slot := span.First; span.Crosses() && slot < span.First+span.Count; slot++ {
-			if !whole.moments(slot).zero() {
+			if !p.summary.moments(slot).zero() {
 				continue
 			}
 			// A combination may have rows, and be multiplied by 0 in all of them.
 			if span.Numeric != nil && counts == nil {
-				if counts, err = data.Sum(ctx, counter); err != nil {
+				if counts, err = p.data.Sum(ctx, counter); err != nil {
 					return nil, err
 				}
 			}

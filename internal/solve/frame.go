@@ -65,6 +65,14 @@ func (f *frame) toStandard(t, x []float64) {
 	})
 }
 
+// direction carries a difference of points into standard coordinates, in place.
+func (f *frame) direction(x []float64) []float64 {
+	origin := *f
+	origin.base = make([]float64, f.outputs)
+	origin.toStandard(x, x)
+	return x
+}
+
 // fromStandard sets x from t.
 func (f *frame) fromStandard(x, t []float64) {
 	f.each(x, t, func(k int, part []float64) {

@@ -46,14 +46,6 @@ func (sol *Solution) Scene(ctx context.Context, raw bool, recorders []*record.Re
 	return scene, nil
 }
 
-// direction carries a difference of points into standard coordinates, in place.
-func (f *frame) direction(x []float64) []float64 {
-	origin := *f
-	origin.base = make([]float64, f.outputs)
-	origin.toStandard(x, x)
-	return x
-}
-
 // A slice is the objective at t + a·u + b·v.
 type slice struct {
 	*objective

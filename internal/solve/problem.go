@@ -88,7 +88,7 @@ func Prepare(ctx context.Context, loaded *pass.Loaded, subset pass.Subset, s *Se
 		err = s.affordMatrices(p.size()) // better now than in the audit
 	}
 	if err == nil && !s.Penalised() {
-		p.absent, err = absentCombinations(ctx, data, whole)
+		p.absent, err = p.absentCombinations(ctx)
 	}
 	for k := 0; err == nil && k < subset.Folds; k++ {
 		p.folds = append(p.folds, fold{parts[k], each[k]})

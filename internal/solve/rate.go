@@ -114,8 +114,7 @@ func (o *objective) largestCurvature(ctx context.Context, f *frame) (float64, er
 }
 
 func (o *objective) hessianTimes(ctx context.Context, f *frame) (func(v []float64) ([]float64, error), error) {
-	at, base, t, origin := o.nullPoint(), make([]float64, o.size()), make([]float64, o.size()), *f
-	origin.base = make([]float64, o.outputs)
+	at, base := o.nullPoint(), make([]float64, o.size())
 	_, err := o.smooth(ctx, at, base)
 	// A quadratic allows any step, and a long one loses fewest digits.
 	reach := 1e-5
@@ -123,7 +122,7 @@ func (o *objective) hessianTimes(ctx context.Context, f *frame) (func(v []float6
 		reach = o.null.slope
 	}
 	return func(v []float64) ([]float64, error) {
-		origin.toStandard(t, v)
+		t := f.direction(slices.Clone(v))
 		length, product := reach/norm(t), make([]float64, o.size())
 		_, err := o.smooth(ctx, floats.AddScaledTo(t, at, length, t), product)
 		floats.Sub(product, base)

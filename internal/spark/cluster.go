@@ -77,7 +77,7 @@ func (c *Cluster) transform(ctx context.Context, line, relation string) ([]strin
 
 // merge adds up the workers' answers. Of several faults it returns the first, as a pass on one machine does.
 func merge(task *pass.Task, answers []string) (*pass.State, error) {
-	total := &pass.State{Sums: make([]float64, size(task)), Census: &table.Census{}}
+	total := &pass.State{Sums: make([]float64, task.Size()), Census: &table.Census{}}
 	for _, answer := range answers {
 		state, err := readAnswer(answer)
 		if err != nil {
@@ -106,15 +106,8 @@ func readAnswer(answer string) (*pass.State, error) {
 	return r.State, nil
 }
 
-func size(task *pass.Task) int {
-	if task.Job == nil {
-		return 0
-	}
-	return task.Job.Size()
-}
-
 // mostTasks keeps the answers to a pass well below the 1 GB that Spark's driver accepts by default.
 func mostTasks(task *pass.Task) int {
 	const answerBytes, bytesPerSum, ceiling = 512 << 20, 12, 4096
-	return min(max(answerBytes/(bytesPerSum*size(task)+1), 1), ceiling)
+	return min(max(answerBytes/(bytesPerSum*task.Size()+1), 1), ceiling)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/spark-connect-go/spark/sql/types"
 
+	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/internal/number"
 	"github.com/descent/descent/table"
 )
@@ -108,19 +109,18 @@ func moment(cell []byte) (time.Time, error) {
 	return time.UnixMicro(micros).UTC(), err
 }
 
-func (t columnType) number(cell []byte) (float64, error) {
-	if len(cell) == 0 {
+func (t columnType) number(text []byte) (float64, error) {
+	if len(text) == 0 {
 		return math.NaN(), nil
 	}
 	if t.isTimestamp() {
-		const secondsPerDay = 24 * 60 * 60
-		at, err := moment(cell)
-		return (float64(at.Unix()) + float64(at.Nanosecond())/1e9) / secondsPerDay, err
+		at, err := moment(text)
+		return cell.Days(at), err
 	}
-	if x, plain := number.Parse(cell); plain {
+	if x, plain := number.Parse(text); plain {
 		return x, nil
 	}
-	return strconv.ParseFloat(string(cell), 64) // NaN and Infinity
+	return strconv.ParseFloat(string(text), 64) // NaN and Infinity
 }
 
 func (t columnType) text(cell []byte) (string, error) {

@@ -15,11 +15,11 @@ package libsvm
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"regexp"
 	"sync"
 
 	"github.com/descent/descent/internal/cell"
+	"github.com/descent/descent/internal/delimited"
 	"github.com/descent/descent/internal/number"
 	"github.com/descent/descent/table"
 )
@@ -106,18 +106,8 @@ func (s *source) Place(split, row int) string {
 
 // placeAt names the line that holds a byte.
 func (s *source) placeAt(offset int64) string {
-	before := io.NewSectionReader(s.input.Data, 0, offset)
-	buffer := make([]byte, 1+min(offset, splitSize))
-	for line := 1; ; {
-		n, err := before.Read(buffer[1:])
-		if err == io.EOF && n == 0 {
-			return fmt.Sprintf("%s line %d", s.input.Name, line)
-		} else if n == 0 {
-			return s.input.Name
-		}
-		// The first byte is the last of the previous read, in case that was half of a CRLF.
-		fresh := buffer[1 : 1+n]
-		line += bytes.Count(fresh, []byte("\n")) + bytes.Count(fresh, []byte("\r")) - bytes.Count(buffer[:1+n], []byte("\r\n"))
-		buffer[0] = buffer[n]
+	if line, known := delimited.LineAt(s.input.Data, offset); known {
+		return fmt.Sprintf("%s line %d", s.input.Name, line)
 	}
+	return s.input.Name
 }

@@ -86,7 +86,7 @@ func (p *pairs) scanUsual(text []byte, i int) int {
 		}
 		digits := front ^ '0'*ones
 		count := uint(bits.TrailingZeros64((digits|(digits+0x76*ones))&highs)) / 8
-		feature, end := sumDigits(digits<<((64-8*count)&63)), i+1+int(length)
+		feature, end := number.EightDigits(digits<<((64-8*count)&63)), i+1+int(length)
 		if count == 0 || window[count&15] != ':' || count+1 >= length || feature > table.MaxSparseIndex ||
 			text[end] != ' ' && text[end] != '\t' && text[end] != '\n' {
 			break
@@ -101,13 +101,6 @@ func (p *pairs) scanUsual(text []byte, i int) int {
 // bytesBeforeBreak counts the bytes before the first that is '#' or lower, as blanks and line feeds are.
 func bytesBeforeBreak(word uint64) uint {
 	return uint(bits.TrailingZeros64((word-('#'+1)*ones)&^word&highs)) / 8
-}
-
-// sumDigits returns the number whose eight digits are the bytes of word, the lowest first.
-func sumDigits(word uint64) uint64 {
-	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return word * (10000<<32 + 1) >> 32
 }
 
 // scanAny takes the word text[i:end], or says what is wrong with it.

@@ -116,7 +116,8 @@ func (r *reader) fillBlock() {
 			for _, label := range r.labels {
 				r.keys = append(r.keys, math.Float64bits(label))
 			}
-			v.Codes, v.Dictionary = reuse.Slice(&v.Codes, len(r.keys)), (*table.Dictionary)(r.converter.Dictionary())
+			reuse.Slice(&v.Codes, len(r.keys))
+			v.Dictionary = (*table.Dictionary)(r.converter.Dictionary())
 			r.converter.KeyCodes(v.Codes, r.keys)
 		}
 	}

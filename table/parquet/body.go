@@ -52,7 +52,8 @@ func (b *body) load(h *pageHeader, work *workspace) error {
 		return damaged("an uncompressed page has two sizes")
 	}
 	if h.checksum == 0 && b.findStored(h) {
-		b.stored, b.unread, b.prefix = b.extents, h.decodedSize, reuse.Slice(&b.prefix, h.prefix)
+		reuse.Slice(&b.prefix, h.prefix)
+		b.stored, b.unread = b.extents, h.decodedSize
 		return readAt(b.input, b.prefix, h.offset)
 	}
 	reuse.Slice(&work.compressed, h.size)

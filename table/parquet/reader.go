@@ -130,9 +130,11 @@ func (f *field) prepare(v *table.Vector, rows int) {
 		if f.converter.Shed() {
 			f.codesFor = 0
 		}
-		v.Codes, v.Dictionary = reuse.Slice(&v.Codes, rows), (*table.Dictionary)(f.converter.Dictionary())
+		reuse.Slice(&v.Codes, rows)
+		v.Dictionary = (*table.Dictionary)(f.converter.Dictionary())
 	default:
-		v.Cells, v.Style, f.text = reuse.Slice(&v.Cells, rows), f.converter.Style, f.text[:0]
+		reuse.Slice(&v.Cells, rows)
+		v.Style, f.text = f.converter.Style, f.text[:0]
 	}
 }
 
@@ -196,7 +198,8 @@ func (f *field) toCodes(to []int32, values batch) (bad int, err error) {
 func (f *field) entriesToCodes(to []int32, values batch) (bad int, err error) {
 	const unknown = convert.Missing - 1
 	if f.codesFor != f.dictionaries {
-		f.codesFor, f.codes = f.dictionaries, reuse.Slice(&f.codes, f.values.dictionary.size())
+		reuse.Slice(&f.codes, f.values.dictionary.size())
+		f.codesFor = f.dictionaries
 		for i := range f.codes {
 			f.codes[i] = unknown
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/descent/descent/internal/cell"
 	"github.com/descent/descent/table"
 	"github.com/descent/descent/table/internal/convert"
 )
@@ -137,14 +138,9 @@ func (t *valueType) withClock(unit format.TimeUnit, layout string) *valueType {
 	nanos := int64(unit.Value.Duration())
 	perSecond := int64(time.Second) / nanos
 	moment := func(w uint64) time.Time { return time.Unix(int64(w)/perSecond, int64(w)%perSecond*nanos).UTC() }
-	t.numbers = eachWord(func(w uint64) float64 { return days(moment(w)) })
+	t.numbers = eachWord(func(w uint64) float64 { return cell.Days(moment(w)) })
 	t.spell = func(text []byte, w uint64) []byte { return moment(w).AppendFormat(text, layout) }
 	return t
-}
-
-// days rounds as reading the same moment from text does.
-func days(t time.Time) float64 {
-	return (float64(t.Unix()) + float64(t.Nanosecond())/1e9) / secondsPerDay
 }
 
 // int96Time decodes the nanoseconds and Julian day with which Impala, Hive and Spark write a timestamp.
@@ -154,6 +150,6 @@ func int96Time(cell []byte) time.Time {
 	return time.Unix(day*secondsPerDay, int64(binary.LittleEndian.Uint64(cell))).UTC()
 }
 
-func int96Days(cell []byte) float64 { return days(int96Time(cell)) }
+func int96Days(value []byte) float64 { return cell.Days(int96Time(value)) }
 
 func spellInt96(text, cell []byte) []byte { return int96Time(cell).AppendFormat(text, timestampLayout) }

@@ -3,8 +3,6 @@ package terminal
 import (
 	"math"
 	"strconv"
-
-	"github.com/dustin/go-humanize"
 )
 
 // Number shows x to so many significant digits. Up to a billion, it keeps every digit before the point.
@@ -16,12 +14,4 @@ func Number(x float64, digits int) string {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(x, 'g', digits, 64)
-}
-
-// Count is as in "1 row" and "12,000 rows".
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return humanize.Comma(int64(n)) + " " + many
 }
